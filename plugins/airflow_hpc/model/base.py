@@ -1,0 +1,43 @@
+"""What the models of users' files have in common."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
+
+from airflow_hpc.model.errors import did_you_mean
+
+Scalar: TypeAlias = bool | int | float | str
+
+
+def _lower(value: object) -> object:
+    return value.lower() if isinstance(value, str) and not isinstance(value, Enum) else value
+
+
+AnyCase = BeforeValidator(_lower)
+
+
+def error_at(location: tuple[str | int, ...], message: str) -> PydanticCustomError:
+    """An error about one key of the model under validation, so that it is reported at that key's line."""
+    return PydanticCustomError("at_key", "{message}", {"location": location, "message": message})
+
+
+class Spec(BaseModel):
+    """A part of a user's file: immutable, and intolerant of unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        for key in data:
+            if key not in known:
+                hint = did_you_mean(str(key), known) or f" The keys are: {', '.join(sorted(known))}."
+                raise error_at((key,), f"unknown key '{key}'.{hint}")
+        # A key with nothing after it, as is left when its entries are commented out, is absent.
+        return {key: value for key, value in data.items() if value is not None}

@@ -1,0 +1,59 @@
+"""Finding the `#PBS` or `#SBATCH` lines of a user's script."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from airflow_hpc.model.errors import InputError
+
+
+@dataclass(frozen=True)
+class Directive:
+    place: str
+    """`file:line`, for messages."""
+    line: str
+    words: list[str]
+    """What follows the prefix, split as a shell would."""
+
+
+def read_directives(script: str, source: str, prefix: str) -> tuple[list[Directive], list[str]]:
+    """The directives before the first command, and a warning for each that comes too late."""
+    directives, warnings, in_header = [], [], True
+    for number, raw in enumerate(script.split("\n"), start=1):
+        line, place = raw.strip(), f"{source}:{number}"
+        if line.split(maxsplit=1)[:1] != [prefix]:
+            in_header = in_header and (not line or line.startswith("#"))
+        elif not in_header:
+            warnings.append(f"{place}: '{line}' comes after the first command, so it has no effect.")
+        elif words := _split(line.removeprefix(prefix), place):
+            directives.append(Directive(place, line, words))
+    return directives, warnings
+
+
+def _split(text: str, place: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words: list[str] = []
+    try:
+        # A `#` starts a comment only at the start of a word, and the comment may hold a lone quote.
+        while not text[lexer.instream.tell() :].lstrip().startswith("#"):  # type: ignore[attr-defined]
+            if (word := lexer.get_token()) is None:
+                break
+            words.append(word)
+    except ValueError as error:
+        raise InputError(f"{place}: cannot read this directive: {str(error).lower()}.") from error
+    return words
+
+
+def directive_line(prefix: str, words: Sequence[str]) -> str:
+    """Both PBS and Slurm read double quotes, and neither expands anything inside them."""
+    for word in words:
+        if not word.isprintable() or ('"' in word and "'" in word):
+            raise InputError(f"{word!r} cannot be written in a {prefix} directive.")
+    return " ".join([prefix, *(_quoted(word) for word in words)])
+
+
+def _quoted(word: str) -> str:
+    if word and not any(character in word for character in " \"'#"):
+        return word
+    return f"'{word}'" if '"' in word else f'"{word}"'
