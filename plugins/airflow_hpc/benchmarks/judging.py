@@ -1,0 +1,90 @@
+"""Whether a metric has regressed, against its reference or its history."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from statistics import median
+
+from airflow_hpc.benchmarks.measurement import Measurement
+from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.measures import Better, Metric
+from airflow_hpc.model.result import MetricResult, Verdict
+
+HISTORY_LENGTH = 30
+MIN_HISTORY = 3
+REFERENCE_TOLERANCE = 0.05
+# Between what 2% noise reaches and what a 10% slowdown leaves. `benchmarks/detection.py` measures both.
+HISTORY_TOLERANCE = 0.058
+_DEVIATIONS = 3
+
+
+def judge(
+    metric: Metric,
+    measurement_of_each_repeat: Sequence[Measurement],
+    cluster: str,
+    params: Mapping[str, Scalar],
+    history: Sequence[float],
+) -> list[MetricResult]:
+    """One result for each repeat. Those with a value share the verdict on their median.
+
+    `history` holds the medians of earlier good runs since the last accepted level, oldest first.
+    """
+    repeats = measurement_of_each_repeat
+    values = [
+        each.value if each.value is not None and math.isfinite(each.value) else None for each in repeats
+    ]
+    present = [value for value in values if value is not None]
+    unit = next((each.unit for each in repeats if each.unit), metric.unit)
+    better = metric.better or next((each.better for each in repeats if each.better), None)
+    verdict, baseline, low, high = Verdict.NO_BASELINE, None, None, None
+    if expected := _expected(metric, cluster, params, history):
+        baseline, margin = expected
+        low, high = baseline - margin, baseline + margin
+        if present:
+            verdict = _verdict(median(present), low, high, better)
+    return [
+        MetricResult(
+            value=value,
+            unit=unit,
+            verdict=Verdict.MISSING if value is None else verdict,
+            better=better,
+            baseline=baseline,
+            low=low,
+            high=high,
+        )
+        for value in values
+    ]
+
+
+def _expected(
+    metric: Metric, cluster: str, params: Mapping[str, Scalar], history: Sequence[float]
+) -> tuple[float, float] | None:
+    """The baseline, and how far from it a value is still ok."""
+    reference = metric.reference_for(cluster, params)
+    if reference is not None:
+        return reference, abs(reference) * (
+            REFERENCE_TOLERANCE if metric.tolerance is None else metric.tolerance
+        )
+    recent = [value for value in history if math.isfinite(value)][-HISTORY_LENGTH:]
+    if len(recent) < MIN_HISTORY:
+        return None
+    baseline = median(recent)
+    margin = abs(baseline) * (HISTORY_TOLERANCE if metric.tolerance is None else metric.tolerance)
+    noise_margin = _DEVIATIONS * _noise(recent, margin)
+    # A few runs can look noisy by chance, and widening the band for that would hide real slowdowns.
+    chance = 1 + 2.2 / math.sqrt(len(recent) - 1)
+    return baseline, noise_margin if noise_margin > margin * chance else margin
+
+
+def _noise(values: Sequence[float], margin: float) -> float:
+    """The standard deviation, from the steps between runs, so that a drift or a new level is not noise."""
+    steps = [abs(later - earlier) for earlier, later in pairwise(values)]
+    outlying = max(5 * median(steps), margin)
+    usual = [step for step in steps if step <= outlying]
+    return math.hypot(*usual) / math.sqrt(2 * len(usual))
+
+
+def _verdict(value: float, low: float, high: float, better: Better | None) -> Verdict:
+    if low <= value <= high or any(math.isclose(value, edge, rel_tol=1e-14) for edge in (low, high)):
+        return Verdict.OK
+    return Verdict.IMPROVED if better == ("higher" if value > high else "lower") else Verdict.REGRESSED
