@@ -1,0 +1,46 @@
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.programs import require
+from tests.support.slurm import SlurmCluster
+from tests.support.sshd import Sshd
+
+# Importing Airflow writes to its home, so this comes before any test module is imported.
+os.environ["AIRFLOW_HOME"] = tempfile.mkdtemp(prefix="airflow-home-")
+atexit.register(shutil.rmtree, os.environ["AIRFLOW_HOME"], ignore_errors=True)
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def slurm(tmp_path_factory):
+    for name in ("munged", "slurmctld", "slurmd", "sbatch"):
+        require(name)
+    with SlurmCluster(tmp_path_factory.mktemp("slurm")) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def sshd(tmp_path_factory):
+    require("sshd")
+    with Sshd(tmp_path_factory.mktemp("sshd")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    require("postgres")
+    from tests.support.postgres import Postgres  # Needs the `postgres` extra.
+
+    # Not under pytest's own folder, which is closed to the user that the server may have to run as.
+    with tempfile.TemporaryDirectory(prefix="postgres-") as root, Postgres(Path(root)) as server:
+        yield server
