@@ -14,7 +14,8 @@ HISTORY_LENGTH = 30
 MIN_HISTORY = 3
 REFERENCE_TOLERANCE = 0.05
 # Between what 2% noise reaches and what a 10% slowdown leaves. `benchmarks/detection.py` measures both.
-HISTORY_TOLERANCE = 0.058
+HISTORY_TOLERANCE = 0.056
+SHORTEST_HISTORY_TOLERANCE = 0.06
 _DEVIATIONS = 3
 
 
@@ -69,7 +70,8 @@ def _expected(
     if len(recent) < MIN_HISTORY:
         return None
     baseline = median(recent)
-    margin = abs(baseline) * (HISTORY_TOLERANCE if metric.tolerance is None else metric.tolerance)
+    default = HISTORY_TOLERANCE if len(recent) > MIN_HISTORY else SHORTEST_HISTORY_TOLERANCE
+    margin = abs(baseline) * (default if metric.tolerance is None else metric.tolerance)
     noise_margin = _DEVIATIONS * _noise(recent, margin)
     # A few runs can look noisy by chance, and widening the band for that would hide real slowdowns.
     chance = 1 + 2.2 / math.sqrt(len(recent) - 1)
