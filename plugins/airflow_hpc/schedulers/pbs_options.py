@@ -1,0 +1,84 @@
+"""The options of `qsub`, taken apart as it does, so that one can be dropped and the rest left alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from airflow_hpc.model.errors import InputError
+from airflow_hpc.schedulers.directives import directive_line
+
+PREFIX = "#PBS"
+_LIST_ITEM = re.compile(r"""(?:[^,"']|"[^"]*"|'[^']*'|["'])+""")
+
+
+@dataclass(frozen=True)
+class Option:
+    flag: str
+    """Such as `-l`. Empty for a word that we cannot place."""
+    value: str
+    words: tuple[str, ...]
+    """As written."""
+    place: str = ""
+
+    @classmethod
+    def of(cls, flag: str, value: str = "") -> "Option":
+        return cls(flag, value, (flag, value) if value else (flag,))
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The resources of a `-l` by name, or else the value under the flag."""
+        return self.items if self.flag == "-l" else {self.flag: self.value}
+
+    @property
+    def items(self) -> dict[str, str]:
+        """The value as a list such as `a=1,b=2`. Names ignore case."""
+        return {_name(item): item.partition("=")[2].strip() for item in _LIST_ITEM.findall(self.value)}
+
+    def without(self, names: set[str]) -> "Option | None":
+        if names.isdisjoint(self.settings):
+            return self
+        if self.flag != "-l":
+            return None
+        value = ",".join(item for item in _LIST_ITEM.findall(self.value) if _name(item) not in names)
+        return replace(self, value=value, words=("-l", value)) if value else None
+
+
+@dataclass(frozen=True)
+class Line:
+    options: tuple[Option, ...]
+    written: str | None = None
+    """The user's own text, for as long as it holds just these options."""
+
+    def keeping(self, options: Sequence[Option | None]) -> "Line":
+        kept = tuple(option for option in options if option)
+        return self if kept == self.options else Line(kept)
+
+    def __str__(self) -> str:
+        return self.written or directive_line(PREFIX, [word for each in self.options for word in each.words])
+
+
+def _name(item: str) -> str:
+    return item.partition("=")[0].strip().lower()
+
+
+def read_options(words: Sequence[str], place: str, valued: str, switches: str) -> Iterator[Option]:
+    """`valued` and `switches` are the letters that take a value and those that do not."""
+    rest = list(reversed(words))
+    while rest:
+        word = rest.pop()
+        letter = word[1:2] if word.startswith("-") else ""
+        # `-vm` belongs to vTorque's `vsub`. To `qsub` it would be `-v m`.
+        if word == "-vm" and rest and not rest[-1].startswith("-"):
+            yield Option(word, rest[-1], (word, rest.pop()), place)
+        elif not letter or letter not in valued + switches:
+            yield Option("", word, (word,), place)
+        elif letter in switches:
+            yield Option(word[:2], "", (word[:2],), place)
+            if word[2:]:
+                rest.append("-" + word[2:])
+        elif word[2:]:
+            yield Option(word[:2], word[2:], (word,), place)
+        elif rest:
+            yield Option(word, rest[-1], (word, rest.pop()), place)
+        else:
+            raise InputError(f"{place}: {word} needs a value.")
