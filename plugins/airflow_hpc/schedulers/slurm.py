@@ -23,14 +23,17 @@ _UNWANTED_SETTINGS = """
 
 # With --me the controller sends this user's jobs; with --jobs alone it sends everyone's for squeue to sift.
 # --all includes hidden partitions.
-_SQUEUE = f"SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i --Format='{slurm_status.QUEUE_FORMAT}'"
+_SQUEUE = (
+    "SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i "
+    f"--Format='{slurm_status.QUEUE_FORMAT}'"
+)
 # sacct can wait for many minutes on a slurmdbd that hangs.
 _SACCT = (
     "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 $(command -v timeout >/dev/null && echo timeout 20) "
     f"sacct --noheader --parsable2 --noconvert --format={slurm_status.HISTORY_FORMAT}"
 )
 # squeue compares every job with every id, so beyond this it is quicker to take all of the user's jobs.
-_MOST_IDS_TO_NAME = 1000
+_MOST_IDS_TO_NAME = 200
 # These keep an argument under Linux's limit of 128 KiB.
 _IDS_PER_COMMAND = 5000
 _NAMES_PER_COMMAND = 1500
