@@ -17,6 +17,6 @@ class Measurement:
 
 
 def read_number(text: str) -> float | None:
-    """A finite number, also with Fortran's `D` exponent. `1,234` is none: its meaning depends on the locale."""
+    """A finite number, also with Fortran's `D` exponent. Not `1,234`, which depends on the locale."""
     plain = text.strip().lower().replace("d", "e")
     return float(plain) if _NUMBER.fullmatch(plain) and math.isfinite(float(plain)) else None

@@ -21,7 +21,9 @@ MAX_RUNS = 100
 _COLOURS = ("#3b82d6", "#1fa187", "#a371d6", "#c28a12", "#7d8b99", "#c9699f")
 _BAD = "var(--hpc-bad, #e5484d)"
 _WIDTH, _HEIGHT = 720, 300
-_TIME_TICKS = 4
+_MARGINS = 40  # Leather leaves 5% on each side, of which this much is taken back.
+_DAY = 86400
+_TICK_STEPS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600)
 _LARGEST = 1e300
 
 
@@ -30,20 +32,23 @@ class _TimeScale(leather.Scale):  # type: ignore[misc]
 
     def __init__(self, first: float, last: float) -> None:
         self._first, self._span = first, last - first
+        least = self._span / 4
+        self._step = next((step for step in _TICK_STEPS if step >= least), math.ceil(least / _DAY) * _DAY)
 
     def contains(self, value: float) -> bool:
         return True
 
     def project(self, value: float, start: float, end: float) -> float:
         share = (value - self._first) / self._span if self._span else 0.5
-        return round(start + (end - start) * (0.03 + 0.94 * share), 1)
+        return round(start + (end - start) * (0.04 + 0.9 * share), 1)
 
     def ticks(self) -> list[float]:
-        return sorted({self._first + self._span * step / (_TIME_TICKS - 1) for step in range(_TIME_TICKS)})
+        start = math.ceil(self._first / self._step) * self._step
+        return [*range(start, math.floor(self._first + self._span) + 1, self._step)] or [self._first]
 
     def format_tick(self, value: float, index: int, count: int) -> str:
-        forms = ((300 * 86400, "%Y-%m-%d"), (4 * 86400, "%b %d"), (600, "%b %d %H:%M"), (0, "%H:%M:%S"))
-        form = next(form for least, form in forms if self._span >= least)
+        forms = ((60 * _DAY, "%Y-%m-%d"), (_DAY, "%b %d"), (60, "%b %d %H:%M"), (0, "%b %d %H:%M:%S"))
+        form = next(form for least, form in forms if self._step >= least)
         return datetime.fromtimestamp(value, UTC).strftime(form)
 
 
@@ -160,13 +165,13 @@ def trend_svg(samples: Sequence[Sample]) -> str:
     caption = ", ".join(dict.fromkeys(run.metric for run in latest)) + (f" ({unit})" if unit else "")
     if len(every_line) > len(lines):
         caption += f", {len(lines)} of {len(every_line)} lines"
-    return _page_ready(chart.to_svg_group(_WIDTH, _HEIGHT), caption)
+    return _page_ready(chart.to_svg_group(_WIDTH + _MARGINS, _HEIGHT), caption)
 
 
 def _page_ready(drawing: Element, caption: str) -> str:
     """Leather's theme is global to the process, so its colours and fonts are replaced here instead."""
     svg = Element(
-        "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT - 24}", role="img"
+        "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT - 22}", role="img"
     )
     svg.attrib |= {"class": "hpc-trend", "aria-label": f"Trend of {caption}", "font-size": "13"}
     SubElement(svg, "text", {"x": "4", "y": "15", "font-weight": "600"}).text = caption

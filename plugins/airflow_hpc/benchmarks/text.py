@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 MAX_SPAN = 64 * 1024  # The longest line, or match over several lines, that is sure to be seen whole.
 BLOCK_SIZE = 1024 * 1024
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
@@ -16,7 +17,7 @@ def _decoded(stream: BinaryIO) -> io.TextIOWrapper:
 def read_lines(stream: BinaryIO) -> Iterator[str]:
     with _decoded(stream) as text:
         while line := text.readline(MAX_SPAN):
-            yield line
+            yield _COLOUR.sub("", line)
 
 
 def last_matches(stream: BinaryIO, patterns: Iterable[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def last_matches(stream: BinaryIO, patterns: Iterable[str]) -> dict[str, str]:
     seen = ""
     with _decoded(stream) as text:
         while block := text.read(BLOCK_SIZE) + text.readline(MAX_SPAN):
-            window = seen + block
+            window = seen + _COLOUR.sub("", block)
             for expression in expressions:
                 # Starting after the first character keeps `^` from matching where the overlap was cut.
                 for match in expression.finditer(window, 1 if seen else 0):

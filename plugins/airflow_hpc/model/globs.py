@@ -34,6 +34,8 @@ def glob_matches(pattern: str, name: str) -> bool:
                     depths.add(depth + 1)
         else:
             depths = {d + 1 for d in depths if d < len(names) and _segment_matches(segment, names[d])}
+    if _segments(pattern):
+        depths.discard(0)  # `**` can stand for no folder, but a whole pattern has to name something.
     if pattern.endswith("/"):
         depths.discard(len(names))
     return bool(pattern and depths)

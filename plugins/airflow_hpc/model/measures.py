@@ -74,7 +74,7 @@ class Reference(Spec):
 
     value: FiniteFloat
     cluster: str | None = None
-    params: dict[str, Scalar] = {}
+    params: dict[str, Scalar] = Field(default_factory=dict)
 
     def applies_to(self, cluster: str, params: Mapping[str, Scalar]) -> bool:
         return self.cluster in (None, cluster) and all(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from airflow_hpc.benchmarks.parsers.base import Parsed
 
 # T/V, N, NB, P, Q, time and rate. GPU builds append a rate per device.
-_ROW = re.compile(r"W[RC]\w*(?:\s+\d+){4}\s+(?P<time>\S+)\s+(?P<rate>[^\s(]+)", re.IGNORECASE)
+_ROW = re.compile(r"W[RC]?\d\w*(?:\s+\d+){4}\s+(?P<time>\S+)\s+(?P<rate>[^\s(]+)", re.IGNORECASE)
 _RESIDUAL = re.compile(r"\|\|Ax-b\|\|.*\b(passed|failed)\b", re.IGNORECASE)
 _FAILED_COUNT = re.compile(r"[1-9]\d* tests completed and failed", re.IGNORECASE)
 # Size, LDA, alignment, time, rate, two residuals and the check.

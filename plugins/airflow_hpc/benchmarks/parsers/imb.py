@@ -10,6 +10,7 @@ from airflow_hpc.benchmarks.parsers.size_tables import Column, SizeTables
 _TITLE = re.compile(r"# benchmarking (\S+)")
 _PROCESSES = re.compile(r"# (?:#processes = |\( \d+ groups of +)(\d+)")
 _MODE = re.compile(r"#\s+mode: (\S+)")
+_COUNT = re.compile(r"\d{1,19}")
 _FAULT = re.compile(r"\d+\s+(?:time-out|out-of-mem|int-overflow)|\d+: error|.*bad termination of")
 _LATENCY = Column("latency", "us", "lower")
 _COLUMNS = {
@@ -42,13 +43,14 @@ def parse(lines: Iterable[str]) -> Parsed:
             headings, finished = [], True
         elif table and _FAULT.match(line):
             parsed.reject(f"{table[0]}: {' '.join(cells)}")
-        elif cells and len(cells) == len(headings) and cells[0].isdecimal() and len(cells[0]) < 20:
+        elif len(cells) == len(headings) and cells and _COUNT.fullmatch(cells[0]):
             row = dict(zip(headings, cells, strict=True))
             if read_number(row.get("defects", "0")) != 0:
                 parsed.reject(f"{'.'.join(table)} has defects: {' '.join(cells)}")
-            size = int(cells[0]) if headings[0] == "#bytes" else None
+            size = int(row["#bytes"]) if _COUNT.fullmatch(row.get("#bytes", "")) else None
+            group = (f"group{row['group']}",) if "group" in row else ()
             columns = {position: _COLUMNS[name] for position, name in enumerate(headings) if name in _COLUMNS}
-            tables.add_row(table, size, columns, cells)
+            tables.add_row(table + group, size, columns, cells)
     tables.name_figures()
     if not parsed.values:
         parsed.reject("no IMB results were found")

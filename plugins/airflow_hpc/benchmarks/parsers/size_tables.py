@@ -19,7 +19,7 @@ class Column:
 
 
 class SizeTables:
-    """A table is identified by its qualifiers, such as ("allreduce", "np4"). A repeated row replaces the first."""
+    """A table is known by qualifiers, such as ("allreduce", "np4"). Of repeated rows, the last counts."""
 
     def __init__(self, parsed: Parsed) -> None:
         self._parsed = parsed

@@ -10,6 +10,7 @@ from airflow_hpc.benchmarks.reports.findings import Finding, findings, headline,
 from airflow_hpc.benchmarks.wording import number, point_name, printable
 from airflow_hpc.model.result import RunResult
 from airflow_hpc.model.samples import Sample
+from airflow_hpc.model.states import State
 from airflow_hpc.model.units import format_duration
 
 MAX_ROWS = 200
@@ -52,7 +53,7 @@ def html_report(result: RunResult, history: Sequence[Sample]) -> str:
         findings=found,
         plots=[(finding, trend_svg(runs)) for finding, runs in trends[:MAX_PLOTS]],
         plots_left_out=max(len(trends) - MAX_PLOTS, 0),
-        jobs=sorted(result.jobs, key=lambda job: job.passed),
+        jobs=sorted(result.jobs, key=lambda job: (job.state is State.SUCCEEDED, job.passed)),
         max_rows=MAX_ROWS,
     )
     return printable(page)
