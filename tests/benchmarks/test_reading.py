@@ -11,7 +11,8 @@ from tests.benchmarks import outputs
 from tests.benchmarks.files import Files
 
 FILES = Files(
-    stdout="\ufefft = 1\r\nt = 2.5D+01\r\nbad = nan\r\nbig = 1e999\r\nn = 1,234\r\nResult\r\n  7\r\n\x1b[1mdone\x1b[0m\r\n",
+    stdout="\ufefft = 1\r\nt = 2.5D+01\r\nbad = nan\r\nbig = 1e999\r\nn = 1,234\r\n"
+    "Result\r\n  7\r\n\x1b[1mdone\x1b[0m\r\n",
     stderr="Warning: slow",
     outputs={
         "b.log": "t = 4",

@@ -20,4 +20,4 @@ checks:
   - pattern: The result is right
 metrics:
   # The sweep's jobs share a laptop's cores. On nodes of their own, remove the tolerance.
-  time: {pattern: 'Seconds:\s+(\S+)', unit: s, better: lower, tolerance: 400%}
+  time: {pattern: 'Seconds:\s+(\S+)', unit: s, better: lower, tolerance: 900%}

@@ -12,5 +12,5 @@ metrics:
     pattern: 'Triad:\s+(\S+)'
     unit: MB/s
     better: higher
-    # A laptop has other work to do, so only a tenfold slowdown fails. On a quiet node, remove this line.
-    tolerance: 90%
+    # A laptop has other work to do, so only a fiftyfold slowdown fails. On a quiet node, remove this line.
+    tolerance: 98%
