@@ -96,7 +96,7 @@ class Slurm:
 
     def status_commands(self, batch_ids: Sequence[str]) -> list[str]:
         """The reply may hold more than was asked for: an array's other members, or the user's other jobs."""
-        jobs = list(dict.fromkeys(batch_id.partition("_")[0] for batch_id in batch_ids))
+        jobs = _whole_jobs(batch_ids)
         if len(jobs) > _MOST_IDS_TO_NAME:
             return [f"{_SQUEUE} --states=all"]
         return [f"{_SQUEUE} --states=all --jobs={_listed(jobs)}"] if jobs else []
@@ -112,7 +112,8 @@ class Slurm:
         return slurm_status.read_queue(reply)
 
     def history_commands(self, batch_ids: Sequence[str], ended_ids: Sequence[str]) -> list[str]:
-        chunks = in_chunks([*batch_ids, *ended_ids], _IDS_PER_COMMAND)
+        # sacct finds members that never started only under their array's id.
+        chunks = in_chunks([*_whole_jobs(batch_ids), *ended_ids], _IDS_PER_COMMAND)
         return [f"{_SACCT} --jobs={_listed(chunk)} && echo {slurm_status.HISTORY_END}" for chunk in chunks]
 
     def read_history(self, reply: Reply) -> list[Status]:
@@ -129,6 +130,10 @@ class Slurm:
             Action.CANCEL: "scancel --full --signal=KILL" if force else "scancel",
         }[action]
         return [f"{command} {shlex.join(chunk)}" for chunk in in_chunks(batch_ids, _IDS_PER_COMMAND)]
+
+
+def _whole_jobs(batch_ids: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(batch_id.partition("_")[0] for batch_id in batch_ids))
 
 
 def _listed(words: Sequence[str]) -> str:

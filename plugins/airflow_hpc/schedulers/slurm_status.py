@@ -65,9 +65,10 @@ def read_queue(reply: Reply) -> list[Status]:
         raise ClusterError(f"squeue failed: {reply.message}")
     text = reply.stdout.decode(errors="replace")
     rows = _QUEUE_LINE.findall(text)
-    if text and (not text.endswith("\n") or (not rows and "|" in text)):
+    # With SLURM_CLUSTERS set, a line names the cluster even where it has no jobs.
+    if text and (not text.endswith("\n") or not (rows or re.fullmatch(r"(CLUSTER: \S+\s)*\s*", text))):
         raise ClusterError(f"squeue's reply is cut or unreadable: {reply.message}")
-    if not rows and b"error" in reply.stderr + reply.stdout:
+    if not rows and b"error" in reply.stderr:
         raise ClusterError(f"squeue failed: {reply.message}")
     return [_status(*row) for row in rows]
 
