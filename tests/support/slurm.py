@@ -1,11 +1,14 @@
 """A real one-node Slurm cluster on loopback."""
 
+import contextlib
 import getpass
 import os
 import shlex
 import signal
 import subprocess
 from pathlib import Path
+
+import psutil
 
 from tests.support.processes import Daemon, Server, kill, processes_with, tail
 from tests.support.programs import program
@@ -81,7 +84,7 @@ class SlurmCluster(Server):
         finally:
             while self._daemons:
                 self._daemons.popitem()[1].stop(signal.SIGKILL)
-            kill(processes_with("SLURM_CONF", str(self.config_file)))
+            kill(self._step_daemons() + processes_with("SLURM_CONF", str(self.config_file)))
 
     def run(self, command, *arguments):
         """The output of a Slurm command, which must succeed. It does not count among `calls`."""
@@ -114,6 +117,16 @@ class SlurmCluster(Server):
             return not self.run("squeue", "-h", "-o", "%i")
 
         wait_until(none_left, 120, lambda: f"all jobs to end.\n{tail(self.root / 'slurmctld.log')}")
+
+    def _step_daemons(self):
+        """They leave slurmd's tree and overwrite their environment, but each listens in our spool."""
+        found = []
+        for socket in psutil.net_connections("unix"):
+            if socket.pid and socket.laddr.startswith(f"{self.root}/spool/"):
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    daemon = psutil.Process(socket.pid)
+                    found += [daemon, *daemon.children(recursive=True)]
+        return found
 
     def _write_files(self):
         for folder in ("bin", "state", "spool"):
