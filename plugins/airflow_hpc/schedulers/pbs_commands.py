@@ -18,6 +18,7 @@ ask() {
   for try in 1 2 3; do
     { said=$(TZ=UTC "$@" 2>&1 >&3 3>&-); code=$?; } 3>&1
     case $said in
+      *"No free connections"*) break ;;
       *"annot connect"*|*"ouldn't connect"*|*"End of File"*|*"Premature end"*|*"onnection reset"*) ;;
       *"rotocol "[Ee]"rror"*|*"Protocol failure"*|*"ommunication failure"*|*"too busy"*) ;;
       *"nternal error"*|*"nternal server error"*) ;;

@@ -117,6 +117,7 @@ pbs_exec=$(sed -n 's/^PBS_EXEC=//p' "${PBS_CONF_FILE:-/etc/pbs.conf}" 2>/dev/nul
     id_expression = "${PBS_JOBID}"
     index_expression: str | None = "${PBS_ARRAY_INDEX}"
     enforces_walltime = True
+    max_array_size = 10_000
 
     def request(
         self, script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]

@@ -33,8 +33,27 @@ _DELETED = (qstat.SIGNALLED + 15, qstat.SIGNALLED + 9)
 _VARIABLES = re.compile(r"\n    Variable_List = .*(?:(?<=\\)\n.*)*")
 _MEMBER = re.compile(r"\d+\[(\d+)\]")
 _SLOTS = re.compile(r"[/,](\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
+_MEMBERS_MADE_AT_ONCE = 300
 
-_SHOW = ASK + 'show() { ask qstat -t -f "$@"; }\n'
+# qstat has nine connections, and leaks one for each id that the server does not know. Once they have run
+# out, it is asked again eight ids at a time.
+_SHOW = (
+    ASK
+    + """\
+show() {
+  { complaint=$(ask qstat -t -f "$@" 2>&1 >&4); code=$?; } 4>&1
+  case $complaint in *"No free connections"*) [ $# -le 8 ] || { show_by_eights "$@"; return; } ;; esac
+  [ -z "$complaint" ] || printf '%s\\n' "$complaint" >&2
+  return "$code"
+}
+show_by_eights() {
+  set -f
+  printf '%s %s %s %s %s %s %s %s\\n' "$@" | while read -r eight; do
+    ask qstat -t -f $eight </dev/null || [ $? = 153 ] || exit 1
+  done
+}
+"""
+)
 # The members of an array NAME are called NAME-0, NAME-1 and so on, and qselect knows only whole names.
 # So one member of each of the user's arrays is asked for its name.
 _FIND = """\
@@ -103,6 +122,8 @@ class Torque:
     id_expression = "${PBS_JOBID}"
     index_expression: str | None = "${PBS_ARRAYID}"
     enforces_walltime = True
+    max_array_size = _MEMBERS_MADE_AT_ONCE
+    """Older versions, and sites that set `idle_slot_limit`, refuse the `-i` that a larger array needs."""
 
     def request(
         self, script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]
@@ -114,6 +135,9 @@ class Torque:
         ours = [["-N", envelope.name], ["-o", "batch.out"], ["-e", "batch.err"]]
         if envelope.array_size:
             ours.append(["-t", f"0-{envelope.array_size - 1}"])
+            # Torque 6.1 makes later members as earlier ones start, and until then denies their ids.
+            if envelope.array_size > _MEMBERS_MADE_AT_ONCE:
+                ours.append(["-i", str(envelope.array_size)])
         return pbs_directives.header(ours, directives, envelope.rerunnable)
 
     def read_receipt(self, reply: Reply) -> Receipt:
@@ -132,7 +156,8 @@ class Torque:
         ]
 
     def list_commands(self) -> list[str]:
-        select = 'ids=$(ask qselect -u "$(id -un)" -s EHQRSTW) || exit 1'
+        # qselect does not take the letter S, so the live states cannot be named.
+        select = 'ids=$(ask qselect -u "$(id -un)" -s .ne.C) || exit 1'
         return [f"{_SHOW}{SHOW_SELECTED}{select}\nshow_selected"]
 
     def read_status(self, reply: Reply) -> list[Status]:
@@ -148,7 +173,7 @@ class Torque:
     def control_commands(self, action: Action, batch_ids: Sequence[str], force: bool) -> list[str]:
         if force and action is Action.CANCEL:
             # Only operators may purge a job.
-            kill = 'kill_jobs() { qsig -s SIGKILL "$@" 2>/dev/null; ask qdel "$@"; }\n'
+            kill = 'kill_jobs() { ask qdel "$@"; code=$?; qsig -s SIGKILL "$@" 2>/dev/null; return $code; }\n'
             return over_ids(ASK + kill, "kill_jobs", batch_ids)
         return over_ids(ASK, f"ask {CONTROLS[action]}", batch_ids)
 

@@ -1,0 +1,213 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.resources import Resources
+from airflow_hpc.schedulers.base import Envelope
+from tests.schedulers.pbs_replies import DIALECTS
+
+both = pytest.mark.parametrize("dialect", DIALECTS)
+EVERYTHING = {"nodes": 2, "cpus": 8, "ranks": 4, "gpus": 1, "memory": "1.5GB", "walltime": "30h"}
+EVERYTHING |= {"exclusive": True, "queue": "debug", "account": "abc"}
+
+
+def ask(dialect, *lines, defaults=None, arguments=(), newline="\n", **resources):
+    script = newline.join(["#!/bin/bash", *(f"#PBS {line}" for line in lines), "./solver", ""])
+    asked, fallback = Resources(**resources), Resources(**defaults or {})
+    return DIALECTS[dialect].request(script, "job.sh", asked, fallback, arguments)
+
+
+def options(request):
+    return [line.removeprefix("#PBS ") for line in request.directives]
+
+
+@both
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_unknown_options_pass_unchanged_and_in_order(dialect, newline):
+    lines = ["-l wd", "-lwalltime=1:0:0", "-l  a=1 -l a=2", "-Vh", "-v 'A=x y'", "-Y 3", "--site=x"]
+    lines += ["-vm img=a,ram=2", "-vm vcpus=4", "-W depend=afterok:1", "-M -I@example.org"]
+    request = ask(dialect, *lines, newline=newline)
+    assert (options(request), request.warnings) == (lines, [])
+    assert request.resources == Resources(walltime=3600)
+
+
+@both
+def test_a_comment_after_a_directive_is_left_out(dialect):
+    assert options(ask(dialect, "-q long # it's slow -I")) == ["-q long"]
+
+
+def test_resources_become_select():
+    request = ask("pbspro", **EVERYTHING)
+    assert options(request) == [
+        "-l select=2:ncpus=8:mpiprocs=4:ngpus=1:mem=1536mb",
+        "-l place=scatter:excl",
+        "-l walltime=30:00:00",
+        "-q debug",
+        "-A abc",
+    ]
+    assert request.resources == Resources(**EVERYTHING)
+    assert options(ask("pbspro", ranks=4, gpus=0, exclusive=False)) == ["-l select=1:ncpus=4:mpiprocs=4"]
+
+
+def test_resources_become_nodes():
+    request = ask("torque", **EVERYTHING)
+    assert options(request)[:3] == ["-l nodes=2:ppn=8:gpus=1", "-l mem=3gb", "-n"]
+    assert request.resources == Resources(**EVERYTHING | {"ranks": None})
+
+
+@both
+def test_nothing_is_asked_for_unbidden(dialect):
+    assert ask(dialect).directives == []
+
+
+@both
+@pytest.mark.parametrize("line", ["-l select=2:ncpus=4", "-l nodes=2:ppn=4", "-l ncpus=4"])
+def test_the_scripts_own_nodes_stand(dialect, line):
+    quiet = ask(dialect, line, defaults={"nodes": 9, "memory": "1gb", "exclusive": True}, cpus=4)
+    assert (options(quiet), quiet.warnings) == ([line], [])
+    conflict = ask(dialect, line, cpus=16)
+    assert (options(conflict), conflict.resources.cpus) == ([line], 4)
+    assert "not applied: cpus." in conflict.warnings[0]
+
+
+def test_pbs_refuses_select_or_place_beside_a_job_wide_resource():
+    request = ask("pbspro", "-l mem=4gb", cpus=2, exclusive=True)
+    assert options(request) == ["-l mem=4gb"]
+    assert "not applied: cpus, exclusive." in request.warnings[0]
+
+
+def test_what_goes_with_the_scripts_nodes_is_added():
+    assert options(ask("pbspro", "-l select=2", exclusive=True)) == ["-l select=2", "-l place=excl"]
+    assert options(ask("pbspro", "-l place=free", nodes=2)) == ["-l place=free", "-l select=2"]
+    assert options(ask("torque", "-l nodes=2,mem=1gb", memory="2gb")) == ["-l nodes=2", "-l mem=4gb"]
+
+
+@both
+def test_defaults_then_script_then_experiment_then_arguments(dialect):
+    defaults = {"queue": "a", "account": "a", "walltime": 1}
+    lines = ["-qb -V", "-A 'my group'", "-l WallTime=2,x=1"]
+    assert options(ask(dialect, defaults=defaults)) == ["-l walltime=00:00:01", "-q a", "-A a"]
+    assert options(ask(dialect, *lines, defaults=defaults)) == lines
+    request = ask(dialect, *lines, defaults=defaults, queue="c", walltime=3, arguments=["-q", "d", "-ly=2"])
+    assert options(request) == ["-V", "-A 'my group'", "-l x=1", "-l walltime=00:00:03", "-q d -ly=2"]
+    assert request.resources == Resources(queue="d", walltime=3)
+
+
+@both
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [("1:0:0", 3600), ("10:30", 630), ("90", 90), ("48:00:00", 172800), ("1:2:0:0", 93600)],
+)
+def test_walltimes(dialect, text, seconds):
+    assert ask(dialect, f"-l walltime={text}").resources.walltime == seconds
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("-l select=2:ncpus=4:mem=2GB+1:ncpus=4:mem=1gb", {"nodes": 3, "cpus": 4}),
+        ("-l select=ncpus=2:mem=1024", {"nodes": 1, "cpus": 2, "memory": 1024}),
+        ("-l nodes=n01:ppn=4+n02:ppn=4,mem=2Gb", {"nodes": 2, "cpus": 4, "memory": "1gb"}),
+        ("-l select=0:ncpus=many", {}),
+    ],
+)
+def test_what_a_script_amounts_to(line, expected):
+    assert ask("pbspro", line).resources == Resources(**expected)
+
+
+@both
+def test_our_own_options_are_overridden_and_said_to_be(dialect):
+    request = ask(dialect, "-N mine -q a", "-oout", "-e err", "-Vj oe", "-k oe", "-z")
+    assert options(request) == ["-q a", "-V"]
+    assert [warning.split(" is overridden")[0] for warning in request.warnings] == [
+        f"job.sh:{line}: -{letter}" for line, letter in enumerate("Noejkz", start=2)
+    ]
+
+
+def test_torques_working_directory_is_overridden():
+    request = ask("torque", "-d /a -w /b")
+    assert (request.directives, len(request.warnings)) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "line", "cause"),
+    [
+        ("pbspro", "-I", "interactive"),
+        ("torque", "-VI", "interactive"),
+        ("pbspro", "-W umask=22,block=True", "wait for the job"),
+        ("pbspro", "-J 1-4", "sweep"),
+        ("torque", "-t1-4", "sweep"),
+        ("torque", "-F 'a b'", "would not reach"),
+        ("pbspro", "-l walltime=1h", "not a walltime"),
+        ("pbspro", "-q", "needs a value"),
+        ("torque", "-r maybe", "y or n"),
+    ],
+)
+def test_refusals_name_the_line(dialect, line, cause):
+    with pytest.raises(InputError, match=f"^job.sh:3: .*{cause}"):
+        ask(dialect, "-V", line)
+
+
+@both
+@pytest.mark.parametrize("arguments", [["-I"], ["-q", "a\nrm -rf x"]])
+def test_arguments_are_checked_too(dialect, arguments):
+    with pytest.raises(InputError, match=r"^scheduler_args: "):
+        ask(dialect, arguments=arguments)
+
+
+@both
+def test_a_late_directive_only_warns(dialect):
+    request = DIALECTS[dialect].request("##PBS -I\ndate\n#PBS -I\n", "job.sh", Resources(), Resources(), [])
+    assert (request.directives, request.warnings[0][:9]) == ([], "job.sh:3:")
+
+
+@both
+def test_the_shell(dialect):
+    shell, python = ask(dialect, "-S /bin/zsh@big,/bin/tcsh"), ask(dialect, "-S /usr/bin/python3")
+    assert (shell.shell, options(shell)) == ("/bin/tcsh", ["-S /bin/zsh@big,/bin/tcsh"])
+    assert (python.shell, options(python)) == ("/usr/bin/python3", [])
+
+
+@both
+@pytest.mark.parametrize(
+    ("line", "rerunnable", "answer"), [("-V", False, "n"), ("-ry", False, "y"), ("-r n", True, "y")]
+)
+def test_rerunnable_is_said_once(dialect, line, rerunnable, answer):
+    header = DIALECTS[dialect].header(Envelope("a", "/w", None, rerunnable), ask(dialect, line).directives)
+    assert [each for each in header if " -r" in each] == [f"#PBS -r {answer}"]
+
+
+PIECES = [
+    "-l",
+    "-N",
+    "-q",
+    "-S",
+    "-vm",
+    "-",
+    " ",
+    " ",
+    ",",
+    "=",
+    ":",
+    "+",
+    "'",
+    '"',
+    "#",
+    "\r",
+    "0",
+    "2",
+    "²",
+]
+PIECES += ["select", "nodes", "walltime", "mem", "ncpus", "place"]
+
+
+@given(st.sampled_from(list(DIALECTS)), st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_directive_is_refused_clearly_or_stays_one_directive(dialect, line):
+    try:
+        request = ask(dialect, line, cpus=2, walltime=5, memory=1)
+    except InputError as error:
+        assert str(error).startswith("job.sh:2: ")
+    else:
+        assert all(each.startswith("#PBS") and "\n" not in each for each in request.directives)
+        assert request.resources.walltime == 5
