@@ -134,8 +134,16 @@ def test_ten_thousand_ids_go_in_chunks(dialect, program, tmp_path):
     for command in pbs.status_commands(ids) + pbs.list_commands():
         assert run(command, tmp_path) == Reply(0)
     assert [word for call in calls() for word in call.split() if word[0] != "-"] == ids * 2
-    assert len(calls()) == 20
+    assert len(calls()) == (40 if dialect == "torque" else 20)
     assert pbs.status_commands([]) == pbs.find_commands([]) == pbs.history_commands([], []) == []
+
+
+def test_a_dead_torque_is_not_tried_for_every_id(program, tmp_path):
+    calls = program("qstat", "echo 'qstat: cannot connect to server a (errno=111)' >&2; exit 111")
+    (command,) = DIALECTS["torque"].status_commands([f"{number}.a" for number in range(100)])
+    with pytest.raises(ClusterError, match="cannot connect"):
+        DIALECTS["torque"].read_status(run(command, tmp_path))
+    assert calls() == ["-t -f 0.a"] * 3
 
 
 @both

@@ -71,6 +71,10 @@ def test_a_value_that_wraps_inside_a_character():
     assert read("pbspro", text)[0].name == "café"
 
 
+def test_a_nul_does_not_get_through():
+    assert edited("pbspro", "qstat_f_exit3", ("= STDIN", "= a\0b")).name == "a?b"
+
+
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_an_odd_record_leaves_the_others_alone(dialect):
     odd = b"Job Id: 7.vm\n    job_state = Z\n    resources_used.mem = lots\n    stime = Fri Foo 99 1:2\n\n"

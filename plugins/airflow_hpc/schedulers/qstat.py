@@ -59,6 +59,7 @@ def read_records(reply: Reply, without_variables: Callable[[str], str]) -> Itera
     _require_clean(reply)
     # Values wrap at any byte, even inside a character. Spaces stand for the tab in text that was pasted.
     joined = reply.stdout.replace(b"\r\n", b"\n").replace(b"\n\t", b"").replace(b"\n" + b" " * 8, b"")
+    joined = joined.replace(b"\0", b"?")  # No database column takes a NUL.
     noise, *parts = _HEADING.split(without_variables("\n" + joined.decode("utf-8-sig", errors="replace")))
     if noise.strip() and not parts:
         raise ClusterError(f"qstat printed something other than job records: {noise.strip()[:200]!r}")

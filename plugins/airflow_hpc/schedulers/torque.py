@@ -35,12 +35,17 @@ _MEMBER = re.compile(r"\d+\[(\d+)\]")
 _SLOTS = re.compile(r"[/,](\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 _MEMBERS_MADE_AT_ONCE = 300
 
-# qstat has nine connections, and leaks one for each id that the server does not know. Once they have run
+# qstat tries a dead server anew for every id, so a long list is led by its first id alone.
+# It has nine connections, and leaks one for each id that the server does not know. Once they have run
 # out, it is asked again eight ids at a time.
 _SHOW = (
     ASK
     + """\
 show() {
+  if [ $# -gt 50 ]; then
+    ask qstat -t -f "$1" || [ $? = 153 ] || return 1
+    shift
+  fi
   { complaint=$(ask qstat -t -f "$@" 2>&1 >&4); code=$?; } 4>&1
   case $complaint in *"No free connections"*) [ $# -le 8 ] || { show_by_eights "$@"; return; } ;; esac
   [ -z "$complaint" ] || printf '%s\\n' "$complaint" >&2
