@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.deployment import Deployment
+from tests.support.lab import Lab
 from tests.support.programs import require
 from tests.support.slurm import SlurmCluster
 from tests.support.sshd import Sshd
@@ -44,3 +46,31 @@ def postgres():
     # Not under pytest's own folder, which is closed to the user that the server may have to run as.
     with tempfile.TemporaryDirectory(prefix="postgres-") as root, Postgres(Path(root)) as server:
         yield server
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """With one cluster, `test`, that is this machine."""
+    with Lab(tmp_path) as lab:
+        yield lab
+
+
+@pytest.fixture
+def ssh_connection(sshd, monkeypatch):
+    """The id of an Airflow connection to `sshd`."""
+    monkeypatch.setenv("AIRFLOW_CONN_CLUSTER", sshd.connection())
+    return "cluster"
+
+
+@pytest.fixture
+def slurm_lab(lab, slurm, ssh_connection):
+    """Its cluster `test` is Slurm, over SSH."""
+    lab.configure(scheduler="slurm", bin_dir=str(slurm.bin_dir), ssh_conn_id=ssh_connection)
+    return lab
+
+
+@pytest.fixture(scope="session")
+def deployment(tmp_path_factory, postgres, slurm, sshd):
+    """One real Airflow for all tests. Whoever stops a part of it starts that part again."""
+    with Deployment(tmp_path_factory.mktemp("project"), postgres, slurm, sshd) as running:
+        yield running

@@ -8,9 +8,7 @@ START = 1_790_000_000
 
 
 def judged(value=100.0, verdict="ok"):
-    return MetricResult(
-        value=value, unit="MB/s", verdict=verdict, better="higher", baseline=100, low=95, high=105
-    )
+    return MetricResult(value=value, unit="MB/s", verdict=verdict, better="higher", baseline=100, low=95, high=105)
 
 
 def job(threads=1, **changes):

@@ -30,9 +30,7 @@ def test_example(name, params, tmp_path):
     command = ["sh", "-c", spec.get("command") or f"./{spec['script']}"]
     environment = os.environ | spec.get("env", {}) | params
     stdout = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    files = Files(
-        stdout, outputs={output: (tmp_path / output).read_text() for output in spec.get("outputs", [])}
-    )
+    files = Files(stdout, outputs={output: (tmp_path / output).read_text() for output in spec.get("outputs", [])})
     metrics = {metric: Metric(**data) for metric, data in spec["metrics"].items()}
     reading = read_job([Check(**data) for data in spec["checks"]], metrics, files)
     assert reading.problems + reading.notes == []

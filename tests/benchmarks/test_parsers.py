@@ -104,9 +104,7 @@ def test_too_many_figures_are_refused(monkeypatch):
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
-@given(
-    st.sampled_from(VALID), st.integers(0, 900), st.integers(0, 40), st.text("0.e-# \n\x00²nan", max_size=6)
-)
+@given(st.sampled_from(VALID), st.integers(0, 900), st.integers(0, 40), st.text("0.e-# \n\x00²nan", max_size=6))
 def test_a_damaged_output_is_invalid_or_has_finite_values(case, start, length, insert):
     parser, text, _ = case
     start %= len(text)

@@ -27,9 +27,7 @@ def test_matches_what_bash_would_copy(pattern, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     script = 'for path in $1; do [ -e "$path" ] && find "$path" -type f; done'
-    found = subprocess.run(
-        ["bash", "-O", "globstar", "-c", script, "-", pattern], cwd=tmp_path, capture_output=True
-    )
+    found = subprocess.run(["bash", "-O", "globstar", "-c", script, "-", pattern], cwd=tmp_path, capture_output=True)
     expected = {line.removeprefix("./") for line in found.stdout.decode().splitlines()}
     assert {name for name in NAMES if glob_matches(pattern, name)} == expected
 

@@ -64,9 +64,7 @@ def forgetful(request, tmp_path):
 
 def assert_as_recorded(site, commands):
     def without_ids(reply):
-        return reply.exit_code, *(
-            re.sub(rb"\d+(?=(\[\])?\.vm)", b"", t) for t in (reply.stdout, reply.stderr)
-        )
+        return reply.exit_code, *(re.sub(rb"\d+(?=(\[\])?\.vm)", b"", t) for t in (reply.stdout, reply.stderr))
 
     for case, command in commands.items():
         assert without_ids(site.run(command)) == without_ids(recorded(site.fake.dialect, case)), case
@@ -118,9 +116,7 @@ def test_records_are_as_recorded(site):
         "qstat_f_queued": site.submit(queue="stopped"),
         "qstat_f_waiting": site.submit(directive="-a 209901010000"),
         "qstat_f_deleted_queued": site.control(Action.CANCEL, site.submit(queue="stopped")),
-        "qstat_f_deleted_running": site.control(
-            Action.CANCEL, site.reaching("running", site.submit("sleep 60"))
-        ),
+        "qstat_f_deleted_running": site.control(Action.CANCEL, site.reaching("running", site.submit("sleep 60"))),
     }
     for case, batch_id in jobs.items():
         (real,) = site.dialect.read_status(recorded(site.fake.dialect, case))
@@ -151,9 +147,7 @@ def test_an_array_is_found_and_followed_as_its_members(site):
     site.submit(name="other", size=2, queue="stopped")
     array = site.submit(f"echo {pbs.id_expression}; exit {pbs.index_expression}", name="sweep", size=3)
     members = [site.reaching("ended", pbs.member_id(array, index)) for index in range(3)]
-    found = [
-        (job.batch_id, job.name, job.script_exit) for job in site.read(pbs.find_commands(["x", "sweep"]))
-    ]
+    found = [(job.batch_id, job.name, job.script_exit) for job in site.read(pbs.find_commands(["x", "sweep"]))]
     assert found == [(member, "sweep", index) for index, member in enumerate(members)]
     assert sorted(path.read_text().strip() for path in site.work.glob("batch*out*")) == members
     assert [job.batch_id for job in site.read(pbs.list_commands())] == ["1[0].vm", "1[1].vm"]

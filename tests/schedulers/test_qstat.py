@@ -41,9 +41,7 @@ def test_captures_from_other_sites():
     assert len(expected) >= 6
     for name, jobs in expected.items():
         found = read("torque" if name.startswith("torque") else "pbspro", (CAPTURES / name).read_bytes())
-        assert {
-            job.batch_id: (job.state, job.exit_code, job.walltime_s, job.memory_bytes) for job in found
-        } == {
+        assert {job.batch_id: (job.state, job.exit_code, job.walltime_s, job.memory_bytes) for job in found} == {
             batch_id: (job["state"], job["exit_status"], job["walltime_used_s"], job["mem_used_bytes"])
             for batch_id, job in jobs.items()
         }

@@ -209,9 +209,7 @@ def test_history_agrees_with_the_queue_and_adds_usage():
     queue = by_id(SLURM.read_status(recorded("status_mixed")))
     assert history.keys() == {"1", "2", "3", "4", "5", "6", "9", "10", "12_0", "12_1"}
     for field in ("name", "state", "failure", "hosts", "started_at", "ended_at", "walltime_s"):
-        assert [getattr(one, field) for one in history.values()] == [
-            getattr(queue[j], field) for j in history
-        ]
+        assert [getattr(one, field) for one in history.values()] == [getattr(queue[j], field) for j in history]
     assert [history[job].script_exit for job in "1235"] == [0, 3, 137, None]
     usage = {job: (one.cpu_s, one.memory_bytes, one.virtual_memory_bytes) for job, one in history.items()}
     assert usage["6"] == (1, 208_265_216, 224_854_016)
@@ -228,9 +226,7 @@ def test_no_history_is_no_error(name):
     assert SLURM.read_history(recorded(name)) == []
 
 
-STEP_OUT_OF_MEMORY = recorded("history_mixed").stdout.replace(
-    b"6.0|COMPLETED|0:0", b"6.0|OUT_OF_MEMORY|0:125"
-)
+STEP_OUT_OF_MEMORY = recorded("history_mixed").stdout.replace(b"6.0|COMPLETED|0:0", b"6.0|OUT_OF_MEMORY|0:125")
 
 
 def test_a_step_out_of_memory_fails_a_job_that_exits_0():

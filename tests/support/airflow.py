@@ -182,9 +182,7 @@ class Airflow(Server):
         return self._call("GET", _run(dag_id, run_id))["state"]
 
     def wait_for_run(self, dag_id, run_id, timeout=120):
-        return self._wait(
-            lambda: self.run_state(dag_id, run_id), ("success", "failed"), dag_id, run_id, timeout
-        )
+        return self._wait(lambda: self.run_state(dag_id, run_id), ("success", "failed"), dag_id, run_id, timeout)
 
     def task(self, dag_id, run_id, task_id):
         """The task instance, as the API describes it."""

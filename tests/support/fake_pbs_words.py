@@ -42,8 +42,7 @@ REFUSALS = {
         "no queue": (172, "qsub: submit error (Unknown queue MSG=requested queue not found)\n"),
         "disabled": (
             175,
-            "qsub: submit error (Queue is not enabled MSG=queue is disabled: "
-            "user hpcuser@localhost, queue disabled)\n",
+            "qsub: submit error (Queue is not enabled MSG=queue is disabled: user hpcuser@localhost, queue disabled)\n",
         ),
         "resource": (189, "qsub: submit error (Unknown resource type  Resource_List.{id})\n"),
         "walltime": (

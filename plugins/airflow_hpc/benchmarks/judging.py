@@ -31,9 +31,7 @@ def judge(
     `history` holds the medians of earlier good runs since the last accepted level, oldest first.
     """
     repeats = measurement_of_each_repeat
-    values = [
-        each.value if each.value is not None and math.isfinite(each.value) else None for each in repeats
-    ]
+    values = [each.value if each.value is not None and math.isfinite(each.value) else None for each in repeats]
     present = [value for value in values if value is not None]
     unit = next((each.unit for each in repeats if each.unit), metric.unit)
     better = metric.better or next((each.better for each in repeats if each.better), None)
@@ -63,9 +61,7 @@ def _expected(
     """The baseline, and how far from it a value is still ok."""
     reference = metric.reference_for(cluster, params)
     if reference is not None:
-        return reference, abs(reference) * (
-            REFERENCE_TOLERANCE if metric.tolerance is None else metric.tolerance
-        )
+        return reference, abs(reference) * (REFERENCE_TOLERANCE if metric.tolerance is None else metric.tolerance)
     recent = [value for value in history if math.isfinite(value)][-HISTORY_LENGTH:]
     if len(recent) < MIN_HISTORY:
         return None

@@ -170,9 +170,7 @@ def trend_svg(samples: Sequence[Sample]) -> str:
 
 def _page_ready(drawing: Element, caption: str) -> str:
     """Leather's theme is global to the process, so its colours and fonts are replaced here instead."""
-    svg = Element(
-        "svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT - 22}", role="img"
-    )
+    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {_WIDTH} {_HEIGHT - 22}", role="img")
     svg.attrib |= {"class": "hpc-trend", "aria-label": f"Trend of {caption}", "font-size": "13"}
     SubElement(svg, "text", {"x": "4", "y": "15", "font-weight": "600"}).text = caption
     _background, plot = drawing

@@ -132,9 +132,7 @@ def _no_output(glob: str, names: Collection[str]) -> str:
 def _problems(check: Check, sources: _Sources, files: JobFiles) -> list[str]:
     if check.file:
         names = [*files.outputs, *files.remote_outputs]
-        return (
-            [] if any(glob_matches(check.file, name) for name in names) else [_no_output(check.file, names)]
-        )
+        return [] if any(glob_matches(check.file, name) for name in names) else [_no_output(check.file, names)]
     if check.parser:
         return sources.parsed(check.source, check.parser).problems
     found = sources.matches(check.source)

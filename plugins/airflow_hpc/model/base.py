@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
 from airflow_hpc.model.errors import did_you_mean
@@ -41,3 +41,31 @@ class Spec(BaseModel):
                 raise error_at((key,), f"unknown key '{key}'.{hint}")
         # A key with nothing after it, as is left when its entries are commented out, is absent.
         return {key: value for key, value in data.items() if value is not None}
+
+
+class WrittenFloat(float):
+    """A number from a file that remembers its spelling, for where text is meant: `1.10` is not `1.1`."""
+
+    text: str
+
+
+def as_text(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, WrittenFloat):
+        return value.text
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character.")
+    return text
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Scalar), AfterValidator(_without_nul)]
+OneOrMany = BeforeValidator(_as_list)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, NonNegativeInt, PositiveInt
 
-from airflow_hpc.model.base import Spec
+from airflow_hpc.model.base import Spec, Text
 from airflow_hpc.model.units import PositiveDuration, Size
 
 _DIRECTIVE_PUNCTUATION = frozenset("_.,:@/+-")
@@ -17,7 +17,7 @@ def _directive_word(word: str) -> str:
     return word
 
 
-DirectiveWord = Annotated[str, AfterValidator(_directive_word)]
+DirectiveWord = Annotated[Text, AfterValidator(_directive_word)]
 
 
 class Resources(Spec):

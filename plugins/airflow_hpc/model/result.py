@@ -77,3 +77,16 @@ class RunResult(BaseModel):
     jobs: list[JobResult]
     labels: dict[str, str] = {}
     url: str | None = None
+
+    def faults(self) -> list[str]:
+        """A line for each job that did not succeed, and each metric that does not hold."""
+        lines = []
+        for job in self.jobs:
+            if job.state is not State.SUCCEEDED:
+                lines.append(f"Job {job.id} {job.state} ({job.reason}): {'; '.join(job.problems)}")
+            for name, metric in job.metrics.items():
+                if metric.verdict is Verdict.MISSING:
+                    lines.append(f"Job {job.id}: {'; '.join(job.problems) or name + ' is missing'}")
+                elif metric.verdict is Verdict.REGRESSED:
+                    lines.append(f"Job {job.id}: {name} regressed to {metric.value:g}, from {metric.baseline:g}")
+        return lines

@@ -47,6 +47,8 @@ class Dialect(Protocol):
     """Shell text that gives, inside a job or an array's member, its batch id."""
     index_expression: str | None
     """Likewise for a member's index. `None` where there are no arrays."""
+    max_array_size: int
+    """What the scheduler takes unless the site says otherwise."""
     enforces_walltime: bool
 
     def request(

@@ -62,8 +62,7 @@ def merge(
     directives, warnings = read_directives(script, source, PREFIX)
     # OpenPBS rejects a comment after a directive, so such a line is written anew.
     own = [
-        _read_line(grammar, each.words, each.place, None if "#" in each.line[1:] else each.line)
-        for each in directives
+        _read_line(grammar, each.words, each.place, None if "#" in each.line[1:] else each.line) for each in directives
     ]
     extra = [_read_line(grammar, arguments, "scheduler_args", None)]
     written = _settings(own + extra)
@@ -99,9 +98,7 @@ def _settings(lines: Iterable[Line]) -> dict[str, str]:
 
 
 def _vetted(grammar: Grammar, lines: list[Line], warnings: list[str]) -> list[Line]:
-    return [
-        line.keeping([each for each in line.options if _stays(grammar, each, warnings)]) for line in lines
-    ]
+    return [line.keeping([each for each in line.options if _stays(grammar, each, warnings)]) for line in lines]
 
 
 def _stays(grammar: Grammar, option: Option, warnings: list[str]) -> bool:
@@ -149,8 +146,7 @@ def _unmet(asked: Resources, merged: Resources, source: str) -> list[str]:
     unmet = [
         name
         for name in _LAYOUT_FIELDS
-        if getattr(asked, name) is not None
-        and (getattr(asked, name) or None) != (getattr(merged, name) or None)
+        if getattr(asked, name) is not None and (getattr(asked, name) or None) != (getattr(merged, name) or None)
     ]
     if not unmet:
         return []

@@ -23,10 +23,7 @@ _UNWANTED_SETTINGS = """
 
 # With --me the controller sends this user's jobs; with --jobs alone it sends everyone's for squeue to sift.
 # --all includes hidden partitions.
-_SQUEUE = (
-    "SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i "
-    f"--Format='{slurm_status.QUEUE_FORMAT}'"
-)
+_SQUEUE = f"SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i --Format='{slurm_status.QUEUE_FORMAT}'"
 # sacct can wait for many minutes on a slurmdbd that hangs.
 _SACCT = (
     "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 $(command -v timeout >/dev/null && echo timeout 20) "
@@ -69,6 +66,7 @@ class Slurm:
     name_length = 64
     id_expression = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"
     index_expression: str | None = "${SLURM_ARRAY_TASK_ID}"
+    max_array_size = 1000
     enforces_walltime = True
 
     def request(

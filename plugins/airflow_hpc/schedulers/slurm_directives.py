@@ -46,9 +46,7 @@ _RESOURCE_OF = {name: resource for resource, names in _OPTIONS_OF.items() for na
 _GPU_GRES = re.compile(r"(?:gres[:/])?gpu(?::|$)(.*)")
 
 
-def request(
-    script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]
-) -> Request:
+def request(script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]) -> Request:
     lines, warnings = _read_script(script, source)
     extra = _usable(read_options(arguments, "scheduler_args"), warnings)
     own = [option for _, options in lines for option in options]
@@ -238,7 +236,5 @@ def _amount_to(options: Sequence[Option]) -> Resources:
     for name, value in found.items():
         # What our model cannot hold, such as an account with a space, is still passed on to Slurm.
         with suppress(ValidationError):
-            resources = (
-                resources if value is None else Resources.model_validate({name: value}).over(resources)
-            )
+            resources = resources if value is None else Resources.model_validate({name: value}).over(resources)
     return resources

@@ -20,7 +20,5 @@ def parse(lines: Iterable[str]) -> Parsed:
         elif _INVALID.search(line):
             parsed.reject(line)
     if "gflops" not in parsed.values and not parsed.problems:
-        parsed.reject(
-            "no HPCG rating was found. HPCG writes it to a file named HPCG-Benchmark*, not to stdout"
-        )
+        parsed.reject("no HPCG rating was found. HPCG writes it to a file named HPCG-Benchmark*, not to stdout")
     return parsed

@@ -51,9 +51,7 @@ def findings(result: RunResult) -> list[Finding]:
     for (point, name), judged_repeats in repeats.items():
         values = [judged.value for judged in judged_repeats if judged.value is not None]
         worst = min(judged_repeats, key=lambda judged: _WORST_FIRST.index(judged.verdict))
-        found.append(
-            Finding(point, name, worst.model_copy(update={"value": median(values) if values else None}))
-        )
+        found.append(Finding(point, name, worst.model_copy(update={"value": median(values) if values else None})))
     return sorted(found, key=lambda finding: _WORST_FIRST.index(finding.judged.verdict))
 
 

@@ -33,9 +33,7 @@ def markdown_summary(result: RunResult) -> str:
     if link := web_link(result):
         run = f"[{run}]({quote(printable(link), safe=':/?&=%#+@')})"
     labels = f" ({_text(assignments(result.labels))})" if result.labels else ""
-    metrics = [
-        [f.metric, f.point, f.value, number(f.judged.baseline), f.change, f.judged.verdict] for f in found
-    ]
+    metrics = [[f.metric, f.point, f.value, number(f.judged.baseline), f.change, f.judged.verdict] for f in found]
     troubles = [
         [job_name(job), outcome(job), "; ".join(job.problems)]
         for job in result.jobs

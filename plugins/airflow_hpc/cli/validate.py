@@ -1,0 +1,45 @@
+"""`airflow-hpc validate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from airflow_hpc.cli.output import warn
+from airflow_hpc.model.errors import InputError
+
+
+def validate(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Experiment or cluster files. By default, all of this project's."),
+    ] = None,
+) -> None:
+    """Check experiment and cluster files, without contacting anything."""
+    from airflow_hpc.config.clusters import load_clusters, read_clusters
+    from airflow_hpc.config.experiments import load_all
+    from airflow_hpc.config.settings import load_settings, project_folder
+    from airflow_hpc.config.topology import topology_warnings
+    from airflow_hpc.engine.plan import check_plans
+
+    settings = load_settings()
+    for path in [path for path in paths or () if path.stem == "clusters"]:
+        print(f"{path}: ok, {len(read_clusters(path, settings.home))} cluster(s)")
+    clusters = load_clusters(settings)
+    project = project_folder(Path.cwd()) or settings.clusters_file.parents[1]
+    places = [path for path in paths if path.stem != "clusters"] if paths else [project / "include" / "experiments"]
+    definitions, errors = load_all(places)
+    for definition in definitions:
+        try:
+            plans = check_plans(definition, clusters)
+        except InputError as error:
+            errors.append(error)
+            continue
+        used = {name: clusters[name] for name in definition.experiment.allowed_clusters}
+        for warning in dict.fromkeys(
+            [*(w for plan in plans for w in plan.warnings), *topology_warnings(settings, used)]
+        ):
+            warn(warning)
+        print(f"{definition.experiment.name}: ok, {len(plans[0].points):,} job(s)")
+    if errors:
+        raise InputError("\n".join(map(str, errors)))

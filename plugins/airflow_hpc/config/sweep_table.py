@@ -1,0 +1,81 @@
+"""The rows of a sweep, from a CSV file as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from airflow_hpc.config.text_file import read_text
+from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.experiment import MAX_JOBS
+from airflow_hpc.model.params import param_name, parse_number
+
+MAX_BYTES = 16 * 2**20
+_AMBIGUOUS_NUMBER = re.compile(
+    r"[-+]?\d+(?:[.' \u00a0\u202f]\d{3})*(?:,\d+)+(?:\.\d+)?|[-+]?\d{1,3}(?:['\u00a0\u202f]\d{3})+(?:\.\d+)?"
+)
+
+_Row = tuple[int, list[str]]
+
+
+def read_sweep_table(path: Path) -> list[dict[str, Scalar]]:
+    rows = _rows(path)
+    if len(rows) < 2:
+        raise InputError(f"{path}:1: expected a row of names, then one row for each point.")
+    (header_line, names), body = rows[0], rows[1:]
+    for line, cells in body:
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{path}:{line}: this row has more values than line {header_line} has names. "
+                "The first row must name every column, and a value with a comma needs quotes."
+            )
+    columns = {}
+    for position, name in enumerate(names):
+        cells_below = [(line, cells[position] if position < len(cells) else "") for line, cells in body]
+        if name or any(cell for _, cell in cells_below):
+            if name in columns:
+                raise InputError(f"{path}:{header_line}: the column '{name}' is given twice.")
+            try:
+                param_name(name)
+            except ValueError as error:
+                raise InputError(f"{path}:{header_line}: column {position + 1}: {error}") from error
+            columns[name] = _typed(path, name, cells_below)
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def _rows(path: Path) -> list[_Row]:
+    text = read_text(path, MAX_BYTES)
+    # A name holds no separator, so the first one in the header is the file's.
+    header = text.lstrip().partition("\n")[0]
+    delimiter = next((character for character in header if character in ",;\t"), ",")
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[_Row] = []
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            if any(cells) and cells != ["sep=", ""] and (not rows or cells != rows[0][1]):
+                rows.append((reader.line_num, cells))
+            if len(rows) > MAX_JOBS + 1:
+                raise InputError(f"{path}:{reader.line_num}: more than the limit of {MAX_JOBS:,} rows.")
+    except csv.Error as error:
+        raise InputError(f"{path}:{reader.line_num}: not valid CSV: {error}.") from error
+    return rows
+
+
+def _typed(path: Path, name: str, cells: list[tuple[int, str]]) -> list[Scalar]:
+    """A column is of numbers, or of true and false, only if every cell is."""
+    for line, cell in cells:
+        if not cell:
+            raise InputError(f"{path}:{line}: there is no value for {name}.")
+        if _AMBIGUOUS_NUMBER.fullmatch(cell):
+            raise InputError(
+                f"{path}:{line}: {name} is '{cell}', which could be read in several ways. Write numbers with "
+                "a decimal point and no grouping. Give a list of numbers in the experiment file, in quotes."
+            )
+    texts = [cell for _, cell in cells]
+    if all(text.lower() in ("true", "false") for text in texts):
+        return [text.lower() == "true" for text in texts]
+    numbers = [None if re.match(r"0\d", text) else parse_number(text) for text in texts]
+    typed: list[Scalar] = [number for number in numbers if number is not None]
+    return typed if len(typed) == len(texts) else list(texts)

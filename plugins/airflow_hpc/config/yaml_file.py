@@ -1,0 +1,128 @@
+"""A YAML file that knows the line of each key, so that an error can point at it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from airflow_hpc.config.text_file import read_text
+from airflow_hpc.model.base import WrittenFloat
+from airflow_hpc.model.errors import InputError, did_you_mean
+
+MAX_BYTES = 2**20
+MAX_DEPTH = 20
+MAX_VALUES = 200_000
+"""With aliases expanded."""
+
+Location = tuple[str | int, ...]
+T = TypeVar("T")
+_TAG = "tag:yaml.org,2002:"
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lines: dict[Location, int] = {(): 1}
+        self._values = 0
+        root = self._compose(read_text(path, MAX_BYTES))
+        self.data: Any = self._build(root, ()) if root else None
+
+    def validate(self, validator: Callable[[Any], T]) -> T:
+        try:
+            return validator(self.data)
+        except ValidationError as error:
+            messages = dict.fromkeys(self._explain(details) for details in error.errors()[:20])
+            raise InputError("\n".join(messages)) from None
+
+    def error(self, location: Location, message: str) -> InputError:
+        known: Location = ()
+        for key in location:
+            if (*known, key) in self._lines:
+                known = (*known, key)
+        key_path = ".".join(str(key) for key in known if isinstance(key, str))
+        return InputError(f"{self.path}:{self._lines[known]}: {key_path + ': ' if key_path else ''}{message}")
+
+    def _explain(self, details: ErrorDetails) -> str:
+        context, location, given = details.get("ctx", {}), details["loc"], details["input"]
+        message = details["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if details["type"] == "missing":
+            message = f"'{location[-1]}' is required."
+        elif details["type"] in ("model_type", "dict_type"):
+            message = "expected keys with values, such as `name: value`."
+        elif details["type"] in ("literal_error", "enum"):
+            hint = did_you_mean(str(given), re.findall(r"'(\w+)'", context["expected"]))
+            message = f"{given!r} is not {context['expected']}.{hint}"
+        elif details["type"] == "string_pattern_mismatch":
+            message = f"{given!r} is not a valid name. Use letters, digits and _.- only."
+        return str(self.error((*location, *context.get("location", ())), message))
+
+    def _compose(self, text: str) -> Node | None:
+        try:
+            root: Node | None = YAML(typ="safe", pure=True).compose(text)
+        except RecursionError:
+            raise self.error((), f"nested more than {MAX_DEPTH} deep.") from None
+        except YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            line = mark.line + 1 if mark else text.count("\n", 0, getattr(error, "position", 0)) + 1
+            problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be read")
+            began = getattr(error, "context_mark", None)
+            since = f", in what begins on line {began.line + 1}" if began and began.line + 1 != line else ""
+            hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+            raise InputError(f"{self.path}:{line}: not valid YAML: {problem}{since}.{hint}") from None
+        return root
+
+    def _build(self, node: Node, location: Location) -> Any:
+        self._lines.setdefault(location, node.start_mark.line + 1)
+        self._values += 1
+        if len(location) > MAX_DEPTH:
+            raise self.error(location[:1], f"nested more than {MAX_DEPTH} deep.")
+        if self._values > MAX_VALUES:
+            raise self.error(location[:1], f"more than {MAX_VALUES:,} values, with aliases expanded.")
+        if isinstance(node, MappingNode):
+            return self._build_mapping(node, location)
+        if isinstance(node, SequenceNode):
+            return [self._build(item, (*location, index)) for index, item in enumerate(node.value)]
+        if not str(node.tag).startswith(_TAG):
+            raise self.error(location, f"YAML reads '{node.tag}' as a tag. Put the value in quotes.")
+        return _scalar(str(node.tag).removeprefix(_TAG), node.value)
+
+    def _build_mapping(self, node: MappingNode, location: Location) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, ScalarNode):
+                raise self.error(location, 'a template must be in quotes, as in "{{ N }}".')
+            here = (*location, key.value)
+            self._lines[here] = key.start_mark.line + 1
+            if key.value in own:
+                raise self.error(here, "this key is given twice.")
+            built = self._build(value, here)
+            if key.tag != f"{_TAG}merge":
+                own[key.value] = built
+                continue
+            for base in built if isinstance(built, list) else [built]:
+                if not isinstance(base, dict):
+                    raise self.error(here, "only keys with values can be merged.")
+                merged = base | merged
+        return merged | own
+
+
+def _scalar(kind: str, text: str) -> object:
+    """Whatever would not come back as it was written, such as `007` or a date, stays text."""
+    if kind == "null":
+        return None
+    if kind == "bool":
+        return text.lower() == "true"
+    if kind == "int" and re.fullmatch(r"[-+]?(?:0|[1-9]\d{0,99}|[1-9]\d{0,2}(?:_\d{3}){1,9})", text):
+        return int(text)
+    if kind == "float" and re.fullmatch(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?", text):
+        number = WrittenFloat(text)
+        number.text = text
+        return number
+    return text

@@ -1,0 +1,55 @@
+"""Whether whoever submitted a set is still there."""
+
+import os
+import socket
+from collections.abc import Callable, Mapping, Sequence
+
+import psutil
+
+from airflow_hpc.model.job import Owner
+from airflow_hpc.model.rules.ownership import OwnerState
+
+OWNER_PROCESS_VARIABLE = "_AIRFLOW_HPC_OWNER_PROCESS"
+"""Set while `airflow-hpc run` runs a DAG, which no scheduler knows of."""
+
+RunKey = tuple[str, str]
+RunStates = Callable[[Sequence[RunKey]], Mapping[RunKey, str | None]]
+"""Airflow's state of each (DAG, run): `None` if it was deleted, and left out if Airflow gave no answer."""
+
+_BY_RUN_STATE = {None: OwnerState.GONE, "failed": OwnerState.GONE, "success": OwnerState.SUCCEEDED}
+
+
+def this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}:{_started(os.getpid())}"
+
+
+def _started(pid: int) -> int:
+    """Since boot, so that setting the clock does not make a process look like another."""
+    return round(psutil.Process(pid).create_time() - psutil.boot_time())
+
+
+def _process_state(process: str) -> OwnerState:
+    host, pid, started = process.rsplit(":", 2)
+    if host != socket.gethostname():
+        return OwnerState.UNKNOWN
+    try:
+        alive = abs(_started(int(pid)) - int(started)) <= 2 and psutil.Process(int(pid)).status() != "zombie"
+    except psutil.NoSuchProcess:
+        return OwnerState.GONE
+    except psutil.AccessDenied:
+        return OwnerState.UNKNOWN
+    return OwnerState.ACTIVE if alive else OwnerState.GONE
+
+
+def owner_states(owners: Sequence[Owner], run_states: RunStates) -> dict[Owner, OwnerState]:
+    runs = list({(owner.dag_id, owner.run_id) for owner in owners if not owner.process})
+    answers = run_states(runs) if runs else {}
+
+    def state(owner: Owner) -> OwnerState:
+        if owner.process:
+            return _process_state(owner.process)
+        if (owner.dag_id, owner.run_id) not in answers:
+            return OwnerState.UNKNOWN
+        return _BY_RUN_STATE.get(answers[owner.dag_id, owner.run_id], OwnerState.ACTIVE)
+
+    return {owner: state(owner) for owner in owners}

@@ -1,0 +1,23 @@
+"""The periodic DAG that reaps."""
+
+from datetime import timedelta
+
+from airflow.sdk import DAG, BaseNotifier, Param
+
+from airflow_hpc.operators.reap import ReapOperator
+
+
+def reaper_dag(*, schedule: str | timedelta | None = "*/5 * * * *", notifier: BaseNotifier | None = None) -> DAG:
+    """`notifier` is called after a pass that found trouble. Its templates can use `hpc_report`."""
+    with DAG(
+        "hpc_reaper",
+        description="Finds HPC jobs that stall, stick or outlive their run.",
+        schedule=schedule,
+        catchup=False,
+        max_active_runs=1,
+        is_paused_upon_creation=False,
+        tags={"hpc"},
+        params={"dry_run": Param(False, type="boolean", description="List the actions, and change nothing.")},
+    ) as dag:
+        ReapOperator(task_id="reap", notifier=notifier)
+    return dag

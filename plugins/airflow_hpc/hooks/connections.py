@@ -1,0 +1,30 @@
+"""Gives the engine Airflow's SSH connections."""
+
+from typing import TYPE_CHECKING
+
+from airflow_hpc.engine.context import Engine
+from airflow_hpc.model.errors import LoginError
+
+if TYPE_CHECKING:
+    from asyncssh import SSHClientConnection
+
+
+async def connect(conn_id: str) -> "SSHClientConnection":
+    # Slow to import, and most tasks of a run never log in.
+    from airflow.providers.ssh.hooks.ssh import SSHHookAsync
+    from airflow.sdk.exceptions import AirflowNotFoundException
+
+    try:
+        connection: SSHClientConnection = await SSHHookAsync(conn_id).get_conn()  # type: ignore[no-untyped-call]
+    except AirflowNotFoundException:
+        raise LoginError(
+            f"Airflow has no connection '{conn_id}'. Add it under Admin > Connections, "
+            f"or set AIRFLOW_CONN_{conn_id.upper()}."
+        ) from None
+    except ValueError as error:
+        raise LoginError(f"The connection '{conn_id}' cannot be used: {error}") from None
+    return connection
+
+
+def new_engine(actor: str) -> Engine:
+    return Engine(actor, connect)

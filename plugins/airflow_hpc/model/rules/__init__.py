@@ -1,0 +1,1 @@
+"""Pure functions that decide a job's fate."""

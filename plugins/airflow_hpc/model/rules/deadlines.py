@@ -1,0 +1,49 @@
+"""Jobs that stall or stick."""
+
+from airflow_hpc.model.job import Job, Kind
+from airflow_hpc.model.rules.decision import Decision, Policy
+from airflow_hpc.model.states import Action, Reason, State
+from airflow_hpc.model.units import format_duration
+
+
+def silence(job: Job, policy: Policy) -> tuple[float, str] | None:
+    """How long a running job has been too quiet, and in what way."""
+    without_life, without_output = policy.clock - job.life_clock, policy.clock - job.output_clock
+    limit = policy.handling.no_output_for
+    if limit and without_output > limit and job.kind is not Kind.WORKER:
+        return without_output, f"no output for {format_duration(without_output)}"
+    if without_life > policy.cluster.reaper.stalled_after:
+        return without_life, f"no sign of life for {format_duration(without_life)}"
+    return None
+
+
+def apply_deadlines(decision: Decision, policy: Policy) -> None:
+    job, deadlines = decision.job, policy.cluster.reaper
+    if not policy.deadlines_apply or job.paused or job.request is not None:
+        return
+    age = policy.clock - job.state_clock
+    if job.state in (State.RUNNING, State.STALLED):
+        if quiet := silence(job, policy):
+            seconds, why = quiet
+            decision.move(State.STALLED, why, Reason.STALLED)
+            if seconds > deadlines.failed_after:
+                _kill(decision, Reason.STALLED, why)
+    elif job.state is State.FINISHING and age > deadlines.finishing_after:
+        _kill(decision, Reason.STUCK, _overdue(job, age))
+    elif job.state in (State.QUEUED, State.HELD) and age > deadlines.queued_after:
+        # A packed job waits for its turn; its workers have the deadline.
+        if job.kind is not Kind.PACKED:
+            _kill(decision, Reason.STUCK, _overdue(job, age))
+    elif job.state is State.WAITING and job.attempt > 1 and age > deadlines.queued_after:
+        decision.end(State.FAILED, Reason.STUCK, _overdue(job, age), policy.now)
+        decision.finding = Reason.STUCK
+
+
+def _overdue(job: Job, age: float) -> str:
+    return f"{job.state} for {format_duration(age)}" + (f" ({job.detail})" if job.detail else "")
+
+
+def _kill(decision: Decision, reason: Reason, why: str) -> None:
+    decision.ask(Action.CANCEL, reason)
+    decision.job.detail = why
+    decision.note(f"killing it: {why}", reason)

@@ -1,0 +1,39 @@
+"""What the reaper does about a whole set of jobs."""
+
+from enum import Enum, auto
+
+from airflow_hpc.model.cluster import Keep
+from airflow_hpc.model.job import JobSet
+
+MISSES_BEFORE_ORPHANED = 2
+
+
+class OwnerState(Enum):
+    ACTIVE = auto()
+    SUCCEEDED = auto()
+    GONE = auto()
+    """The run failed, timed out or was deleted, or the process died."""
+    UNKNOWN = auto()
+    """We cannot see it, or got no clean answer."""
+
+
+def owner_misses(job_set: JobSet, owner: OwnerState) -> int:
+    """Clean answers in a row that the owner is gone."""
+    if owner is OwnerState.UNKNOWN:
+        return job_set.owner_misses
+    return min(job_set.owner_misses + 1, MISSES_BEFORE_ORPHANED) if owner is OwnerState.GONE else 0
+
+
+def is_orphaned(job_set: JobSet, owner: OwnerState) -> bool:
+    return owner is OwnerState.GONE and owner_misses(job_set, owner) >= MISSES_BEFORE_ORPHANED
+
+
+def is_left_uncollected(job_set: JobSet, owner: OwnerState, ended_for: float, patience: float) -> bool:
+    """A run that is still going gets `patience` seconds to collect for itself."""
+    nobody_will = owner in (OwnerState.GONE, OwnerState.SUCCEEDED) or job_set.superseded
+    return job_set.collected_at is None and (nobody_will or ended_for > patience)
+
+
+def is_past_keeping(job_set: JobSet, all_succeeded: bool, keep: Keep, ended_for: float) -> bool:
+    clean = all_succeeded and job_set.result_state == "succeeded"
+    return job_set.collected_at is not None and ended_for >= (keep.succeeded if clean else keep.failed)
