@@ -122,7 +122,7 @@ def test_hold_and_release(target):
 
 def test_suspend_and_resume(target):
     job_set = start(target, TICKING)
-    with pytest.raises(ControlError, match="Cannot hold .* it is running"):
+    with pytest.raises(ControlError, match=r"Cannot hold .* it is running"):
         target.control("hold", target.jobs(job_set))
     [job] = target.control("suspend", target.jobs(job_set), PATIENCE_S)
     assert job.state == "suspended"
