@@ -80,7 +80,7 @@ def _chain(dag: DAG, definition: Definition, deferrable: bool, **submit_args: An
     wait = HpcJobSensor(task_id="wait", deferrable=deferrable, **common)
     collect = HpcCollectOperator(task_id="collect", outlets=[Asset(definition.experiment.dag_id)], **common)
     check = HpcCheckOperator(task_id="check", trigger_rule="all_success", **common)
-    cleanup = HpcCleanupOperator(task_id="cleanup", **common).as_teardown()
+    cleanup = HpcCleanupOperator(task_id="cleanup", **common).as_teardown(on_failure_fail_dagrun=True)
     wait >> collect >> cleanup
     [wait, collect] >> check
     return submit

@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 from airflow.sdk import Context
+from airflow.sdk.exceptions import AirflowSkipException
 
 from airflow_hpc.engine.collect import collect
 from airflow_hpc.engine.context import Engine
@@ -30,7 +31,7 @@ class HpcCollectOperator(SetOperator):
 
     def execute(self, context: Context) -> dict[str, Any] | list[dict[str, Any]]:
         if not as_names(self.jobs):
-            fail("There is nothing to collect: no job was recorded.")
+            raise AirflowSkipException("There is nothing to collect: no job was recorded.")
         summaries = self._with_engine(self._collect)
         for outlet in self.outlets:
             context["outlet_events"][outlet].extra = {k: v for k, v in summaries[-1].items() if k != "outputs"}

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+
+.PHONY: install demo test lint bench
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml $(wildcard requirements*.txt)
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@echo "Installing Airflow and the provider into .venv. This takes a few minutes, once."
+	$(PIP) -r requirements.txt -r requirements-dev.txt
+	$(PIP) -r requirements-saga.txt || echo "radical.saga did not install, so scheduler: saga is not available."
+	$(PIP) --editable .
+	$(BIN)/python -m compileall -q plugins
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/airflow-hpc run include/experiments/stream/experiment.yaml
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 4 --dist loadgroup $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ARGS)
