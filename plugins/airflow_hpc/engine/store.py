@@ -15,6 +15,7 @@ from airflow_hpc.model.job import JobSet
 from airflow_hpc.model.result import RunResult
 
 RESULT_FILE = "result.json"
+_PARTIAL = re.compile(r"/\.[0-9a-f]{8}\.part$")
 
 
 class ResultFolder:
@@ -89,6 +90,16 @@ class ResultFolder:
     def open(self, name: str) -> BinaryIO:
         path = self._path(name)
         return cast(BinaryIO, self._files.open(path, "rb") if self._files else Path(path).open("rb"))
+
+    def names(self, under: str | None = None) -> list[str]:
+        """Every whole file, or those in one of its folders. Links are left out."""
+        top = self._path(under) if under else self._root
+        if self._files:
+            paths = self._files.find(top)
+        else:
+            paths = [f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names]
+            paths = [path for path in paths if not os.path.islink(path)]  # noqa: PTH114
+        return sorted(path.removeprefix(f"{self._root}/") for path in paths if not _PARTIAL.search(path))
 
     def write_text(self, name: str, text: str) -> None:
         with self.create(name) as file:

@@ -1,0 +1,69 @@
+"""The Airflow plugin. Every Airflow process imports this, so the page is built only when it is asked for."""
+
+import logging
+import sys
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from airflow.sdk.configuration import conf
+from airflow.sdk.plugins_manager import AirflowPlugin
+
+_IMPORTED_BY_TASKS = (
+    "airflow_hpc.factory.folder",
+    "airflow_hpc.factory.experiment",
+    "airflow_hpc.factory.reaper",
+    "airflow_hpc.operators.control",
+    "airflow_hpc.remote.ssh",
+    "airflow.providers.ssh.hooks.ssh",
+)
+
+log = logging.getLogger(__name__)
+
+
+def _icon(colour: str) -> str:
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{colour}" stroke-width="2" '
+        'stroke-linecap="round"><rect x="3" y="3" width="18" height="18" rx="2"/>'
+        '<path d="M3 9h18M3 15h18M7 6h2M7 12h2M7 18h2"/></svg>'
+    )
+    return f"data:image/svg+xml,{quote(svg)}"
+
+
+def _views() -> list[dict[str, Any]]:
+    page = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/") + "/hpc/"
+    of_run = f"{page}?dag_id={{DAG_ID}}&run_id={{RUN_ID}}"
+    of_task = f"{of_run}&task_id={{TASK_ID}}&map_index={{MAP_INDEX}}"
+    icons = {"icon": _icon("#52606f"), "icon_dark_mode": _icon("#a3afbd")}
+    return [
+        {"name": "HPC", "url_route": "hpc", "destination": "nav", "href": page, "nav_top_level": True, **icons},
+        {"name": "HPC Jobs", "url_route": "hpc-run", "destination": "dag_run", "href": of_run, **icons},
+        {"name": "HPC Jobs", "url_route": "hpc-task", "destination": "task_instance", "href": of_task, **icons},
+    ]
+
+
+class HpcPlugin(AirflowPlugin):
+    name = "hpc"
+    external_views = _views()
+
+    @cached_property
+    def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
+        try:
+            from airflow_hpc.web.app import create_app
+
+            return [{"name": "HPC", "app": create_app(), "url_prefix": "/hpc"}]
+        except Exception:
+            log.exception("The HPC page cannot be served. The rest of Airflow starts without it.")
+            return []
+
+    @classmethod
+    def on_load(cls, *args: Any, **kwargs: Any) -> None:
+        """LocalExecutor's workers are forks of the scheduler, so they share what it has imported."""
+        if sys.argv[1:2] != ["scheduler"]:
+            return
+        for module in _IMPORTED_BY_TASKS:
+            try:
+                import_module(module)
+            except Exception:
+                log.warning("Cannot preload %s. Each task will import it.", module, exc_info=True)

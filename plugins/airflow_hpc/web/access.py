@@ -1,0 +1,102 @@
+"""Who may see and do what. Airflow's auth manager decides, by the DAG that owns the jobs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from airflow.api_fastapi.app import API_BASE_URL, get_auth_manager
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity, DagDetails
+from airflow.api_fastapi.core_api.security import GetUserDep
+from airflow.models.dag import DagModel
+from fastapi import Depends, HTTPException, Request
+
+from airflow_hpc.model.job import Job, JobSet
+from airflow_hpc.web.backend import BackendDep
+
+Method = Literal["GET", "PUT"]
+
+
+class Visitor:
+    """A user who is logged in. What they may not read is answered as if it did not exist."""
+
+    def __init__(self, user: GetUserDep, backend: BackendDep) -> None:
+        self._user, self.name = user, user.get_name()
+        self.engine = backend.engine
+        self.ledger, self.installation = self.engine.ledger, self.engine.settings.installation
+
+    def _may(self, method: Method, dag_id: str, entity: DagAccessEntity | None = None) -> bool:
+        details = DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id))
+        return get_auth_manager().is_authorized_dag(
+            method=method, access_entity=entity, details=details, user=self._user
+        )
+
+    def may_read(self, dag_id: str) -> bool:
+        return self._may("GET", dag_id)
+
+    def may_read_logs(self, dag_id: str) -> bool:
+        return self._may("GET", dag_id, DagAccessEntity.TASK_LOGS)
+
+    def may_edit(self, dag_id: str) -> bool:
+        return self._may("PUT", dag_id)
+
+    def may_use_pools(self, method: Method) -> bool:
+        """A cluster is to jobs what a pool is to tasks, so it takes the same permission."""
+        return get_auth_manager().is_authorized_pool(method=method, user=self._user)
+
+    def allowed(self, method: Method, dag_ids: Iterable[str]) -> set[str]:
+        """Also of DAGs that Airflow does not know, such as those deleted since."""
+        wanted, by_team = set(dag_ids), defaultdict(set)
+        teams = DagModel.get_dag_id_to_team_name_mapping(list(wanted)) if wanted else {}
+        for dag_id in wanted:
+            by_team[teams.get(dag_id)].add(dag_id)
+        permitted = get_auth_manager().filter_authorized_dag_ids
+        return {
+            dag_id
+            for team, ids in by_team.items()
+            for dag_id in permitted(dag_ids=ids, user=self._user, method=method, team_name=team)
+        }
+
+    def sees(self, job_set: JobSet) -> bool:
+        """This Airflow's permissions say nothing about another that shares its ledger."""
+        return job_set.owner.installation == self.installation and self.may_read(job_set.owner.dag_id)
+
+    def job_set(self, set_id: str) -> JobSet:
+        found = self.ledger.sets.with_ids([set_id]).get(set_id)
+        if found is None or not self.sees(found):
+            raise HTTPException(404, f"There is no set of jobs {set_id!r} that you may see.")
+        return found
+
+    def job(self, job_id: str) -> tuple[Job, JobSet]:
+        for job in self.ledger.jobs.with_ids([job_id]):
+            if self.sees(job_set := self.ledger.sets.get(job.set_id)):
+                return job, job_set
+        raise HTTPException(404, f"There is no job {job_id!r} that you may see.")
+
+    def need_logs(self, job_set: JobSet) -> None:
+        if not self.may_read_logs(job_set.owner.dag_id):
+            raise HTTPException(403, f"You may not read the task logs of {job_set.owner.dag_id}.")
+
+
+VisitorDep = Annotated[Visitor, Depends()]
+
+
+async def guard(request: Request, _user: GetUserDep) -> None:
+    """Every route depends on this. It needs a login, and turns away what another site has made a browser send."""
+    if any("\0" in text for text in (*request.path_params.values(), *request.query_params.values())):
+        raise HTTPException(400, "An address cannot hold a NUL.")
+    if request.method == "GET":
+        return
+    if _is_from_another_site(request):
+        raise HTTPException(403, "Another site cannot act on jobs or clusters.")
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send the request as application/json.")
+
+
+def _is_from_another_site(request: Request) -> bool:
+    if site := request.headers.get("sec-fetch-site"):
+        return site != "same-origin"
+    # Over plain HTTP a browser sends only this. Other clients send neither.
+    origin = request.headers.get("origin")
+    ours = {request.headers.get("host"), urlsplit(API_BASE_URL).netloc} - {""}
+    return origin is not None and origin.partition("://")[2] not in ours
