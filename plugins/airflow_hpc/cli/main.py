@@ -41,6 +41,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         up.up,
         trigger.trigger,
         import_scotty.import_scotty,
+        import_scotty.scotty_result,
     ],
     "Jobs": [
         jobs.jobs,
