@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from airflow.api_fastapi.app import API_BASE_URL, get_auth_manager
@@ -11,10 +12,16 @@ from airflow.api_fastapi.core_api.security import GetUserDep
 from airflow.models.dag import DagModel
 from fastapi import Depends, HTTPException, Request
 
+from airflow_hpc.ledger.browse import Browse, Source
 from airflow_hpc.model.job import Job, JobSet
 from airflow_hpc.web.backend import BackendDep
 
 Method = Literal["GET", "PUT"]
+
+
+class Readable(NamedTuple):
+    sources: list[Source]
+    dag_ids: set[str]
 
 
 class Visitor:
@@ -56,6 +63,12 @@ class Visitor:
             for team, ids in by_team.items()
             for dag_id in permitted(dag_ids=ids, user=self._user, method=method, team_name=team)
         }
+
+    @cached_property
+    def readable(self) -> Readable:
+        sources = Browse(self.ledger.database).sources(self.installation)
+        allowed = self.allowed("GET", (source.dag_id for source in sources))
+        return Readable([source for source in sources if source.dag_id in allowed], allowed)
 
     def sees(self, job_set: JobSet) -> bool:
         """This Airflow's permissions say nothing about another that shares its ledger."""

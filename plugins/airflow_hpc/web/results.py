@@ -3,7 +3,6 @@
 import errno
 import io
 import posixpath
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,26 +12,12 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import StreamingResponse
 
 from airflow_hpc.engine.store import ResultFolder
-from airflow_hpc.model.job import JobSet, Kind
-from airflow_hpc.model.states import State
 from airflow_hpc.web.access import VisitorDep
+from airflow_hpc.web.rows import describe_set
 
 _CHUNK_BYTES = 2**18
 
 router = APIRouter(prefix="/api")
-
-
-def describe_set(job_set: JobSet, counts: Counter[tuple[Kind, State]]) -> dict[str, Any]:
-    by_state = {state.value: counts[Kind.BATCH, state] + counts[Kind.PACKED, state] for state in State}
-    return {
-        "id": job_set.id,
-        "experiment": job_set.experiment,
-        "task_id": job_set.owner.task_id,
-        "size": job_set.size,
-        "counts": {state: count for state, count in by_state.items() if count},
-        "collected": job_set.collected_at is not None,
-        "state": job_set.result_state,
-    }
 
 
 @router.get("/runs/{dag_id}/{run_id:path}")

@@ -1,0 +1,129 @@
+"""Read-only queries for the page. They stay quick in a large ledger: see benchmarks/page.py."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Row, Select, func, select
+
+from airflow_hpc.ledger.database import Database
+from airflow_hpc.ledger.jobs import job_from
+from airflow_hpc.ledger.sets import set_from
+from airflow_hpc.ledger.tables import attempts, job_sets, jobs, placements, samples
+from airflow_hpc.model.job import Job, JobSet, Kind, job_id
+from airflow_hpc.model.states import State
+
+_NEWEST_FIRST = (job_sets.c.created_at.desc(), job_sets.c.id)
+_FEW_JOBS = 2000
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`None` matches everything. An empty collection matches nothing."""
+
+    installation: str
+    dag_ids: Collection[str] | None = None
+    run_id: str | None = None
+    set_ids: Collection[str] | None = None
+    experiment: str | None = None
+    user: str | None = None
+    cluster: str | None = None
+    states: Collection[State] | None = None
+
+    def on_sets(self) -> list[ColumnElement[bool]]:
+        c = job_sets.c
+        equal = [(c.installation, self.installation), (c.run_id, self.run_id)]
+        equal += [(c.experiment, self.experiment), (c.user_name, self.user)]
+        among = [(c.dag_id, self.dag_ids), (c.id, self.set_ids)]
+        return [column == value for column, value in equal if value is not None] + [
+            column.in_(sorted(values)) for column, values in among if values is not None
+        ]
+
+    def on_jobs(self) -> list[ColumnElement[bool]]:
+        """With the states always spelled out, because both indexes of the jobs need them."""
+        states = jobs.c.state.in_(sorted(State if self.states is None else self.states))
+        return [states] if self.cluster is None else [states, jobs.c.cluster == self.cluster]
+
+
+class Source(NamedTuple):
+    dag_id: str
+    experiment: str
+    user: str | None
+
+
+class Browse:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _rows(self, query: Select[Any]) -> Sequence[Row[Any]]:
+        with self._database.reading() as connection:
+            return connection.execute(query).all()
+
+    def sources(self, installation: str) -> list[Source]:
+        query = select(job_sets.c.dag_id, job_sets.c.experiment, job_sets.c.user_name).distinct()
+        return [Source(*row) for row in self._rows(query.where(job_sets.c.installation == installation))]
+
+    def _newest_sets(self, wanted: Filter, *columns: Any) -> Select[Any]:
+        query = select(*columns).where(*wanted.on_sets()).order_by(*_NEWEST_FIRST)
+        if wanted.states is None and wanted.cluster is None:
+            return query
+        matching = select(jobs.c.set_id).where(*wanted.on_jobs())
+        # Walking back through the sets fills a page soon only if many match. Rare jobs are looked up instead.
+        if len(rare := self._rows(matching.limit(_FEW_JOBS))) < _FEW_JOBS:
+            query = query.where(job_sets.c.id.in_({row.set_id for row in rare}))
+        return query.where(matching.where(jobs.c.set_id == job_sets.c.id, jobs.c.kind != Kind.WORKER).exists())
+
+    def sets(self, wanted: Filter, limit: int, offset: int = 0) -> list[JobSet]:
+        """Those that have a matching job, newest first."""
+        return [set_from(row) for row in self._rows(self._newest_sets(wanted, job_sets).limit(limit).offset(offset))]
+
+    def jobs(self, wanted: Filter, limit: int, offset: int = 0) -> list[Job]:
+        """The newest set's first, and in order within a set. Workers are left out."""
+        # Each of these sets has a matching job, so later ones cannot reach the page.
+        set_ids = self._newest_sets(wanted, job_sets.c.id).limit(offset + limit).correlate(None)
+        keys = (
+            select(jobs.c.set_id, jobs.c.position)
+            .join(job_sets, job_sets.c.id == jobs.c.set_id)
+            .where(job_sets.c.id.in_(set_ids), *wanted.on_jobs(), jobs.c.kind != Kind.WORKER)
+            .order_by(*_NEWEST_FIRST, jobs.c.position)
+        )
+        ids = [job_id(*row) for row in self._rows(keys.limit(limit).offset(offset))]
+        found = {row.id: job_from(row) for row in self._rows(select(jobs).where(jobs.c.id.in_(ids)))}
+        return [found[wanted_id] for wanted_id in ids]
+
+    def clusters_of(self, set_ids: Sequence[str]) -> dict[str, list[str]]:
+        query = select(placements.c.set_id, placements.c.cluster).where(placements.c.set_id.in_(set_ids))
+        found = defaultdict(list)
+        for set_id, cluster in self._rows(query.order_by(placements.c.cluster)):
+            found[set_id].append(cluster)
+        return found
+
+    def not_ready(self, set_ids: Sequence[str]) -> dict[tuple[str, str], bool]:
+        """By set and cluster, those that cannot submit: whether they are staged, and so blocked by the scheduler."""
+        query = select(placements.c.set_id, placements.c.cluster, placements.c.staged).where(
+            placements.c.set_id.in_(set_ids), ~placements.c.staged | placements.c.blocked_until.is_not(None)
+        )
+        return {(set_id, cluster): staged for set_id, cluster, staged in self._rows(query)}
+
+    def waiting_by_cluster(self) -> dict[str, int]:
+        query = select(jobs.c.cluster, func.count()).where(jobs.c.state == State.WAITING, jobs.c.kind != Kind.WORKER)
+        return {row[0]: row[1] for row in self._rows(query.group_by(jobs.c.cluster))}
+
+    def earlier_attempts(self, job: Job) -> Sequence[Row[Any]]:
+        earlier = select(attempts).where(attempts.c.job_id == job.id, attempts.c.attempt < job.attempt)
+        return self._rows(earlier.order_by(attempts.c.attempt))
+
+    def array_size(self, job: Job) -> int:
+        members = select(func.max(jobs.c.slot)).where(jobs.c.set_id == job.set_id, jobs.c.carrier == job.carrier)
+        return int(self._rows(members)[0][0] or 0) + 1
+
+    def measured_sets(self, wanted: Filter) -> dict[str, set[str]]:
+        """By experiment, the sets that have a metric's value."""
+        has_sample = select(samples.c.set_id).where(samples.c.set_id == job_sets.c.id).exists()
+        found = defaultdict(set)
+        for experiment, set_id in self._rows(
+            select(job_sets.c.experiment, job_sets.c.id).where(has_sample, *wanted.on_sets())
+        ):
+            found[experiment].add(set_id)
+        return found

@@ -1,0 +1,80 @@
+"""What past runs add up to: the trends of their metrics, and the hours that they used."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from fastapi import HTTPException
+
+from airflow_hpc.benchmarks.plots import MAX_RUNS, trend_svg
+from airflow_hpc.benchmarks.wording import assignments
+from airflow_hpc.ledger.browse import Browse, Filter
+from airflow_hpc.ledger.usage import FIGURES, usage_by
+from airflow_hpc.model.samples import Sample
+from airflow_hpc.web.access import Visitor
+
+_MOST_METRICS = 12
+_MOST_POINTS = 30
+
+
+@dataclass
+class Trend:
+    metric: str
+    svg: str
+    clusters: list[str]
+    latest: dict[str, dict[str, Sample]]
+    """By sweep point and cluster."""
+    points_left_out: int
+
+
+@dataclass
+class Trends:
+    experiments: list[str]
+    experiment: str = ""
+    metrics: list[str] = field(default_factory=list)
+    shown: list[Trend] = field(default_factory=list)
+
+
+def trends(visitor: Visitor, experiment: str, metric: str) -> Trends:
+    visible = Browse(visitor.ledger.database).measured_sets(Filter(visitor.installation, visitor.readable.dag_ids))
+    if experiment and experiment not in visible:
+        raise HTTPException(404, f"There are no metrics of {experiment!r} that you may see.")
+    if not visible:
+        return Trends([])
+    experiment, by_metric = experiment or min(visible), defaultdict(list)
+    for sample in visitor.ledger.samples.history(experiment, MAX_RUNS):
+        if sample.set_id in visible[experiment]:
+            by_metric[sample.metric].append(sample)
+    names = [metric] if metric in by_metric else sorted(by_metric)[:_MOST_METRICS]
+    return Trends(sorted(visible), experiment, sorted(by_metric), [_trend(name, by_metric[name]) for name in names])
+
+
+def _trend(metric: str, samples: list[Sample]) -> Trend:
+    latest: dict[str, dict[str, Sample]] = defaultdict(dict)
+    first = samples[0].params
+    differing = {name for s in samples for name in (*s.params, *first) if s.params.get(name) != first.get(name)}
+    for sample in samples:
+        point = {name: sample.params[name] for name in sorted(differing) if name in sample.params}
+        latest[assignments(point)][sample.cluster] = sample
+    newest = sorted(latest, key=lambda point: -max(sample.at for sample in latest[point].values()))
+    shown = {point: latest[point] for point in newest[:_MOST_POINTS]}
+    clusters = sorted({sample.cluster for sample in samples})
+    return Trend(metric, trend_svg(samples), clusters, shown, len(latest) - len(shown))
+
+
+def usage(visitor: Visitor, days: int) -> list[dict[str, Any]]:
+    """A row for each experiment, the largest first, with its outcomes inside. Zero days stands for all time."""
+    since = visitor.ledger.now() - days * 86400 if days else 0
+    by_experiment = defaultdict(list)
+    for row in usage_by(visitor.ledger.database, ["experiment", "outcome"], since, sorted(visitor.readable.dag_ids)):
+        by_experiment[row["experiment"]].append(row)
+    totals = [
+        {"experiment": experiment, "outcomes": rows, **{name: _total(rows, name) for name in FIGURES}}
+        for experiment, rows in by_experiment.items()
+    ]
+    return sorted(totals, key=lambda row: -(row["cpu_hours"] or 0))
+
+
+def _total(rows: list[dict[str, Any]], name: str) -> Any:
+    known = [row[name] for row in rows if row[name] is not None]
+    return sum(known) if known else None
