@@ -29,6 +29,8 @@ def validate(
     project = project_folder(Path.cwd()) or settings.clusters_file.parents[1]
     places = [path for path in paths if path.stem != "clusters"] if paths else [project / "include" / "experiments"]
     definitions, errors = load_all(places)
+    if places and not definitions and not errors:
+        raise InputError(f"There is no experiment.yaml in {', '.join(map(str, places))}.")
     for definition in definitions:
         try:
             plans = check_plans(definition, clusters)

@@ -10,6 +10,7 @@ from airflow_hpc.config.settings import Settings
 from airflow_hpc.config.yaml_file import YamlFile
 from airflow_hpc.model.cluster import Cluster, Name
 from airflow_hpc.model.errors import InputError, did_you_mean
+from airflow_hpc.model.resources import with_sane_memory
 
 
 @cache
@@ -41,7 +42,13 @@ def read_clusters(path: Path, home: Path) -> dict[str, Cluster]:
         is_local = isinstance(entry, dict) and str(entry.get("scheduler", name)).lower() == "local"
         if is_local and not entry.get("ssh_conn_id") and not entry.get("ssh_host"):
             file.data[name] = _on_this_machine(home) | entry
-    return file.validate(clusters_adapter().validate_python)
+    clusters = file.validate(clusters_adapter().validate_python)
+    for name, cluster in clusters.items():
+        try:
+            with_sane_memory(cluster.defaults)
+        except ValueError as error:
+            raise file.error((name, "defaults", "memory"), str(error)) from None
+    return clusters
 
 
 def find_cluster(settings: Settings, name: str) -> Cluster:

@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from airflow_hpc.config.doubts import doubts
 from airflow_hpc.config.sweep_table import read_sweep_table
 from airflow_hpc.config.text_file import read_text
 from airflow_hpc.config.yaml_file import MAX_BYTES, Location, YamlFile
@@ -28,6 +30,7 @@ class Definition:
     folder: Path
     error: Callable[[Location, str], InputError]
     """Makes an error that points at a key."""
+    warnings: Sequence[str] = ()
 
     def __deepcopy__(self, memo: object) -> "Definition":
         """Airflow copies operators, and nothing here changes."""
@@ -47,9 +50,12 @@ class Definition:
         files: dict[str, Path] = {}
         for position, entry in enumerate(self.experiment.inputs):
             path = self.folder / entry
-            is_glob = not path.exists() and not Path(entry).is_absolute() and set(entry) & set("*?[")
-            matches = sorted(self.folder.glob(entry)) if is_glob else [path]
-            if not matches or not matches[0].exists():
+            try:
+                is_glob = not path.exists() and not Path(entry).is_absolute() and set(entry) & set("*?[")
+                matches = sorted(self.folder.glob(entry)) if is_glob else [path]
+            except (OSError, ValueError) as error:
+                raise self.error(("inputs", position), f"cannot look for '{entry}': {error}.") from error
+            if not entry or not matches or not matches[0].exists():
                 raise self._not_found(("inputs", position), entry)
             for match in matches:
                 inside = match.is_relative_to(self.folder) and ".." not in match.relative_to(self.folder).parts
@@ -60,7 +66,7 @@ class Definition:
 
     def check(self) -> None:
         script = self.experiment.script
-        if script and not (self.folder / script).is_file():
+        if script and not os.path.isfile(self.folder / script):  # noqa: PTH113 - pathlib raises on a long name.
             raise self._not_found(("script",), script)
         self.input_files()
         schedule = self.experiment.schedule
@@ -77,7 +83,9 @@ class Definition:
 
     def _not_found(self, location: Location, entry: str) -> InputError:
         path = self.folder / entry
-        beside = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+        beside = []
+        with suppress(OSError):
+            beside = [other.name for other in path.parent.iterdir()]
         hint = " Write paths with /." if "\\" in entry else did_you_mean(path.name, beside)
         return self.error(location, f"there is no '{entry}' in {self.folder}.{hint}")
 
@@ -93,7 +101,8 @@ def load_experiment(path: Path) -> Definition:
         path = next((path / name for name in FILE_NAMES if (path / name).exists()), path / FILE_NAMES[0])
     file, folder = YamlFile(path), path.absolute().parent
     file.data = _with_sweep_table(file.data, folder)
-    definition = Definition(file.validate(Experiment.model_validate), folder, file.error)
+    experiment = file.validate(Experiment.model_validate)
+    definition = Definition(experiment, folder, file.error, [str(file.error(*doubt)) for doubt in doubts(file.data)])
     definition.check()
     return definition
 
@@ -117,7 +126,9 @@ def _define(keys: Mapping[str, Any], folder: Path) -> Definition:
     try:
         experiment = Experiment.model_validate(_with_sweep_table(dict(keys), folder))
     except ValidationError as invalid:
-        raise error(invalid.errors()[0]["loc"], invalid.errors()[0]["msg"]) from None
+        first = invalid.errors()[0]
+        location = (*first["loc"], *first.get("ctx", {}).get("location", ()))
+        raise error(location, first["msg"].removeprefix("Value error, ")) from None
     definition = Definition(experiment, folder, error)
     definition.check()
     return definition

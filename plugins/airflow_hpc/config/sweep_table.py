@@ -6,21 +6,27 @@ import re
 from pathlib import Path
 
 from airflow_hpc.config.text_file import read_text
-from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.base import Scalar, WrittenFloat
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.experiment import MAX_JOBS
-from airflow_hpc.model.params import param_name, parse_number
+from airflow_hpc.model.params import param_name, parse_number, single_value
 
 MAX_BYTES = 16 * 2**20
-_AMBIGUOUS_NUMBER = re.compile(
-    r"[-+]?\d+(?:[.' \u00a0\u202f]\d{3})*(?:,\d+)+(?:\.\d+)?|[-+]?\d{1,3}(?:['\u00a0\u202f]\d{3})+(?:\.\d+)?"
+MAX_COLUMNS = 200
+_LOCAL_NUMBER = re.compile(
+    r"[-+]?(?:\d+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d\d)*(?:[,.' \u00a0\u202f\u2019]\d{3})+(?:[.,]\d+)?)"
 )
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 _Row = tuple[int, list[str]]
 
 
 def read_sweep_table(path: Path) -> list[dict[str, Scalar]]:
-    rows = _rows(path)
+    text = read_text(path, MAX_BYTES)
+    # A name holds no separator, so the first one in the header is the file's.
+    header = text.lstrip().partition("\n")[0]
+    delimiter = next((character for character in header if character in ",;\t"), ",")
+    rows = _rows(path, text, delimiter)
     if len(rows) < 2:
         raise InputError(f"{path}:1: expected a row of names, then one row for each point.")
     (header_line, names), body = rows[0], rows[1:]
@@ -40,21 +46,21 @@ def read_sweep_table(path: Path) -> list[dict[str, Scalar]]:
                 param_name(name)
             except ValueError as error:
                 raise InputError(f"{path}:{header_line}: column {position + 1}: {error}") from error
-            columns[name] = _typed(path, name, cells_below)
+            columns[name] = _typed(path, name, cells_below, delimiter)
     return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
 
 
-def _rows(path: Path) -> list[_Row]:
-    text = read_text(path, MAX_BYTES)
-    # A name holds no separator, so the first one in the header is the file's.
-    header = text.lstrip().partition("\n")[0]
-    delimiter = next((character for character in header if character in ",;\t"), ",")
+def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[_Row] = []
     try:
         for raw in reader:
             cells = [cell.strip() for cell in raw]
-            if any(cells) and cells != ["sep=", ""] and (not rows or cells != rows[0][1]):
+            while cells and not cells[-1]:
+                cells.pop()
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"{path}:{reader.line_num}: more than the limit of {MAX_COLUMNS} columns.")
+            if cells and cells != ["sep="] and (not rows or cells != rows[0][1]):
                 rows.append((reader.line_num, cells))
             if len(rows) > MAX_JOBS + 1:
                 raise InputError(f"{path}:{reader.line_num}: more than the limit of {MAX_JOBS:,} rows.")
@@ -63,19 +69,31 @@ def _rows(path: Path) -> list[_Row]:
     return rows
 
 
-def _typed(path: Path, name: str, cells: list[tuple[int, str]]) -> list[Scalar]:
+def _typed(path: Path, name: str, cells: list[tuple[int, str]], delimiter: str) -> list[Scalar]:
     """A column is of numbers, or of true and false, only if every cell is."""
     for line, cell in cells:
         if not cell:
             raise InputError(f"{path}:{line}: there is no value for {name}.")
-        if _AMBIGUOUS_NUMBER.fullmatch(cell):
-            raise InputError(
-                f"{path}:{line}: {name} is '{cell}', which could be read in several ways. Write numbers with "
-                "a decimal point and no grouping. Give a list of numbers in the experiment file, in quotes."
-            )
+        try:
+            single_value(cell)
+        except ValueError as error:
+            raise InputError(f"{path}:{line}: {name}: {error}") from error
     texts = [cell for _, cell in cells]
     if all(text.lower() in ("true", "false") for text in texts):
         return [text.lower() == "true" for text in texts]
-    numbers = [None if re.match(r"0\d", text) else parse_number(text) for text in texts]
-    typed: list[Scalar] = [number for number in numbers if number is not None]
-    return typed if len(typed) == len(texts) else list(texts)
+    numbers = [_number(text) for text in texts]
+    if not all(number is not None or _LOCAL_NUMBER.fullmatch(t) for t, number in zip(texts, numbers, strict=True)):
+        return list(texts)
+    for (line, cell), number in zip(cells, numbers, strict=True):
+        # Where spreadsheets separate with semicolons, a point often groups thousands.
+        if number is None or (delimiter == ";" and _THOUSANDS_OR_DECIMAL.fullmatch(cell)):
+            raise InputError(
+                f"{path}:{line}: {name} is '{cell}', which could be read in several ways. Write numbers with a decimal "
+                "point and no grouping, and separate columns with commas. Give lists in the experiment file, in quotes."
+            )
+    return [number for number in numbers if number is not None]
+
+
+def _number(text: str) -> int | float | None:
+    number = None if re.match(r"[-+]?0\d", text) else parse_number(text)
+    return WrittenFloat.of(text) if isinstance(number, float) else number

@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from airflow_hpc.config.text_file import read_text
-from airflow_hpc.model.base import WrittenFloat
+from airflow_hpc.model.base import WrittenFloat, WrittenWord
 from airflow_hpc.model.errors import InputError, did_you_mean
 
 MAX_BYTES = 2**20
@@ -23,6 +23,13 @@ MAX_VALUES = 200_000
 Location = tuple[str | int, ...]
 T = TypeVar("T")
 _TAG = "tag:yaml.org,2002:"
+_MANY_OPENINGS = re.compile(r"(?:[\[{][^][{}]*+){100}")
+_HINTS = {
+    r"'\\t'": " Indent with spaces, not tabs.",
+    r"alias|'[@`%]'|alphabetic or numeric": " Put a value that starts with one of *@`% in quotes.",
+    "mapping values": " Check the indentation, and put a value that holds ': ' in quotes.",
+    "escape": " Put a value with backslashes in single quotes.",
+}
 
 
 class YamlFile:
@@ -30,7 +37,14 @@ class YamlFile:
         self.path = path
         self._lines: dict[Location, int] = {(): 1}
         self._values = 0
-        root = self._compose(read_text(path, MAX_BYTES))
+        text = read_text(path, MAX_BYTES)
+        # Parsing that many would take seconds.
+        if text.count(",") + text.count("\n") > MAX_VALUES:
+            raise self.error((), f"more than {MAX_VALUES:,} values or lines. Put a long sweep in a CSV file.")
+        if deep := _MANY_OPENINGS.search(text):
+            line = text.count("\n", 0, deep.start()) + 1
+            raise InputError(f"{path}:{line}: nested more than {MAX_DEPTH} deep.")
+        root = self._compose(text)
         self.data: Any = self._build(root, ()) if root else None
 
     def validate(self, validator: Callable[[Any], T]) -> T:
@@ -58,6 +72,10 @@ class YamlFile:
         elif details["type"] in ("literal_error", "enum"):
             hint = did_you_mean(str(given), re.findall(r"'(\w+)'", context["expected"]))
             message = f"{given!r} is not {context['expected']}.{hint}"
+        elif details["type"] == "string_type":
+            message = "expected text. If it holds ': ' or starts with [ or {, put it in quotes."
+        elif details["type"] == "list_type":
+            message = "expected a list, such as [a, b]."
         elif details["type"] == "string_pattern_mismatch":
             message = f"{given!r} is not a valid name. Use letters, digits and _.- only."
         return str(self.error((*location, *context.get("location", ())), message))
@@ -73,13 +91,15 @@ class YamlFile:
             problem = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be read")
             began = getattr(error, "context_mark", None)
             since = f", in what begins on line {began.line + 1}" if began and began.line + 1 != line else ""
-            hint = " Indent with spaces, not tabs." if "'\\t'" in problem else ""
+            hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, problem)), "")
             raise InputError(f"{self.path}:{line}: not valid YAML: {problem}{since}.{hint}") from None
+        except (AssertionError, OverflowError, ValueError) as error:  # From a bad %YAML line or \U escape.
+            raise self.error((), f"not valid YAML: {error}.") from None
         return root
 
     def _build(self, node: Node, location: Location) -> Any:
         self._lines.setdefault(location, node.start_mark.line + 1)
-        self._values += 1
+        self._values += 1 + (len(node.value) // 100 if isinstance(node, ScalarNode) else 0)
         if len(location) > MAX_DEPTH:
             raise self.error(location[:1], f"nested more than {MAX_DEPTH} deep.")
         if self._values > MAX_VALUES:
@@ -90,7 +110,14 @@ class YamlFile:
             return [self._build(item, (*location, index)) for index, item in enumerate(node.value)]
         if not str(node.tag).startswith(_TAG):
             raise self.error(location, f"YAML reads '{node.tag}' as a tag. Put the value in quotes.")
-        return _scalar(str(node.tag).removeprefix(_TAG), node.value)
+        return _scalar(str(node.tag).removeprefix(_TAG), self._text(node, location))
+
+    def _text(self, node: Node, location: Location) -> str:
+        """JSON writes a rare character as two escapes, which the parser leaves apart."""
+        try:
+            return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeError:
+            raise self.error(location, "a \\u escape here is not UTF-8 text.") from None
 
     def _build_mapping(self, node: MappingNode, location: Location) -> dict[str, Any]:
         own: dict[str, Any] = {}
@@ -98,13 +125,14 @@ class YamlFile:
         for key, value in node.value:
             if not isinstance(key, ScalarNode):
                 raise self.error(location, 'a template must be in quotes, as in "{{ N }}".')
-            here = (*location, key.value)
+            name = self._text(key, location)
+            here = (*location, name)
             self._lines[here] = key.start_mark.line + 1
-            if key.value in own:
+            if name in own:
                 raise self.error(here, "this key is given twice.")
             built = self._build(value, here)
             if key.tag != f"{_TAG}merge":
-                own[key.value] = built
+                own[name] = built
                 continue
             for base in built if isinstance(built, list) else [built]:
                 if not isinstance(base, dict):
@@ -118,11 +146,13 @@ def _scalar(kind: str, text: str) -> object:
     if kind == "null":
         return None
     if kind == "bool":
-        return text.lower() == "true"
+        return _as_written(text, text.lower() in ("true", "yes", "y", "on"))
     if kind == "int" and re.fullmatch(r"[-+]?(?:0|[1-9]\d{0,99}|[1-9]\d{0,2}(?:_\d{3}){1,9})", text):
-        return int(text)
+        return _as_written(text, int(text))
     if kind == "float" and re.fullmatch(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?", text):
-        number = WrittenFloat(text)
-        number.text = text
-        return number
+        return WrittenFloat.of(text)
     return text
+
+
+def _as_written(text: str, value: bool | int) -> object:
+    return value if text == str(value).lower() else WrittenWord.of(text, value)

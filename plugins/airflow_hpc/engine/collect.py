@@ -31,8 +31,9 @@ async def collect(engine: Engine, set_id: str) -> RunResult:
     harvests: dict[str, Harvest] = {}
     for found in await asyncio.gather(*(harvest(engine, job_set, p, jobs, store) for p in placements if p.staged)):
         harvests |= found
-    if ledger.sets.get(set_id).collected_at and not may_improve:
-        # Another process has collected it meanwhile, and may have removed what we were copying.
+    is_gone = any(files.is_gone for files in harvests.values())
+    if ledger.sets.get(set_id).collected_at and (is_gone or not may_improve):
+        # What is stored stands: another process may have collected it meanwhile, or the site purged the directory.
         return stored_result(ledger.sets.get(set_id))
     return await asyncio.to_thread(_conclude, engine, job_set, jobs, harvests, store)
 

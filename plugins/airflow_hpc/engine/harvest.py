@@ -34,6 +34,8 @@ class Harvest:
     checksums: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_gone: bool = False
+    """The directory was not there."""
 
     def open_log(self, name: str) -> BinaryIO | None:
         return self.store.open(self.logs[name]) if name in self.logs else None
@@ -66,10 +68,12 @@ async def harvest(
         return {}
     site, directory = engine.site(placement.cluster), placement.directory or ""
     if log_dir := site.cluster.vtorque_log_dir:
-        await vtorque.copy_logs(site.shell, log_dir, directory, here)
+        earlier = [a for a in engine.ledger.jobs.earlier_attempts(placement.set_id) if a.cluster == placement.cluster]
+        await vtorque.copy_logs(site.shell, log_dir, directory, [*here, *earlier])
     listings = await _list_when_complete(site, directory, job_set, results, list(logs_only))
     if listings is None:
-        return {job.id: Harvest(store, missing=[f"{directory} was removed before it was collected"]) for job in results}
+        gone = Harvest(store, missing=[f"{directory} was removed before it was collected"], is_gone=True)
+        return {job.id: gone for job in results}
 
     destination = _Destination(store)
     kept: dict[str, str] = {}
@@ -153,7 +157,7 @@ def _sort_files(
         targets[f"{attempt}/{_WORK}{path}"] = target
     files.missing = _missing(listing, outputs)
     files.notes = [
-        f"'{_printable(path)}' was not collected: it is a link to a folder, or to outside the run"
+        f"'{_printable(path)}' was not collected: it is unreadable, or a link to a folder or to outside the run"
         for path in _in_work(listing.unfollowed)
         if any(glob_matches(output.path, path) for output in outputs)
     ]

@@ -1,5 +1,6 @@
 """From an experiment and one run's choices to its jobs, scripts and requests. Nothing is contacted."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -14,10 +15,13 @@ from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.experiment import Experiment, Surroundings, is_template
 from airflow_hpc.model.job import Variant
 from airflow_hpc.model.params import choose_values
-from airflow_hpc.model.resources import Resources
+from airflow_hpc.model.resources import Resources, with_sane_memory
 from airflow_hpc.remote import layout
 from airflow_hpc.schedulers import dialect_named
 from airflow_hpc.schedulers.base import Request
+from airflow_hpc.schedulers.directives import join_continued
+
+_USES_MODULES = re.compile(r"(?:^|[;&|(]|\b(?:then|do|else)\b)[ \t]*(?:module|ml)[ \t]+[\w\"'$-]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def make_plan(
     experiment = definition.experiment
     plans = [ClusterPlan(name, cluster, experiment.on(name)) for name, cluster in clusters.items()]
     script_for = _script_maker(definition)
-    resources_for = [_resource_maker(definition, plan.surroundings) for plan in plans]
+    resources_for = [_resource_maker(definition, plan) for plan in plans]
     numbers: dict[tuple[str, tuple[Resources, ...]], int] = {}
     variant_of = [
         numbers.setdefault((script_for(p.params), tuple(make(p.params) for make in resources_for)), len(numbers))
@@ -73,7 +77,7 @@ def make_plan(
     for name, path in (more_inputs or {}).items():
         if inputs.setdefault(name, path) != path:
             raise definition.error(("inputs",), f"'{name}' also comes from an earlier job.")
-    scripts, warnings = [script for script, _ in numbers], []
+    scripts, warnings = [script for script, _ in numbers], [*definition.warnings, *_unfilled(definition)]
     for position, plan in enumerate(plans):
         requests = [_request(definition, plan, script, resources[position]) for script, resources in numbers]
         plan.variants = [_variant(request) for request in requests]
@@ -93,7 +97,7 @@ def check_plans(definition: Definition, clusters: Mapping[str, Cluster], most_po
 
 
 def _script_maker(definition: Definition) -> Callable[[Mapping[str, Scalar]], str]:
-    script, text = definition.experiment.script, definition.script_text()
+    script, text = definition.experiment.script, join_continued(definition.script_text())
     if not is_template(text) or (script and not script.lower().endswith(".j2")):
         return lambda _: text
 
@@ -106,21 +110,33 @@ def _script_maker(definition: Definition) -> Callable[[Mapping[str, Scalar]], st
     return render
 
 
-def _resource_maker(definition: Definition, surroundings: Surroundings) -> Callable[[Mapping[str, Scalar]], Resources]:
+def _unfilled(definition: Definition) -> list[str]:
+    experiment = definition.experiment
+    if not experiment.script or experiment.script.lower().endswith(".j2"):
+        return []
+    placed = re.findall(r"\{\{ (\w+) \}\}", definition.script_text())
+    names = [name for name in placed if name in experiment.params or name in experiment.swept_names]
+    message = "it is not named *.j2, so {{{{ {0} }}}} stays as it is written. Use the variable {0}, or rename it."
+    return [str(definition.error(("script",), message.format(name))) for name in names[:1]]
+
+
+def _resource_maker(definition: Definition, plan: ClusterPlan) -> Callable[[Mapping[str, Scalar]], Resources]:
+    surroundings, there = plan.surroundings, definition.experiment.clusters.get(plan.name)
     templates = {key: str(value) for key, value in surroundings.resources.items() if is_template(value)}
     fixed = Resources.model_validate({k: v for k, v in surroundings.resources.items() if k not in templates})
 
     def render(params: Mapping[str, Scalar]) -> Resources:
         resources = fixed
         for key, template in templates.items():
+            place = ("clusters", plan.name) if there and key in there.resources else ()
             try:
                 value = render_value(template, params)
-                resources = Resources.model_validate({key: value}).over(resources)
+                resources = with_sane_memory(Resources.model_validate({key: value})).over(resources)
             except ValidationError as error:
                 problem = error.errors()[0]["msg"].removeprefix("Value error, ")
-                raise definition.error(("resources", key), f"it comes to {value!r}: {problem}") from None
-            except InputError as error:
-                raise definition.error(("resources", key), str(error)) from None
+                raise definition.error((*place, "resources", key), f"it comes to {value!r}: {problem}") from None
+            except ValueError as error:
+                raise definition.error((*place, "resources", key), str(error)) from None
         return resources
 
     return render
@@ -139,7 +155,7 @@ def _request(definition: Definition, plan: ClusterPlan, script: str, resources: 
 
 def _variant(request: Request) -> Variant:
     asked = request.resources
-    cpus = (asked.nodes or 1) * (asked.cpus or asked.ranks or 1)
+    cpus = min((asked.nodes or 1) * (asked.cpus or asked.ranks or 1), 2**31 - 1)  # The ledger holds no more.
     walltime_s = max(1, round(asked.walltime)) if asked.walltime else None
     return Variant(request.directives, asked.queue, asked.account, asked.nodes or 1, cpus, walltime_s)
 
@@ -184,7 +200,7 @@ def _texts(
             dialect.index_expression,
             plan.cluster.reaper.heartbeat,
             policed=not dialect.enforces_walltime,
-            login=bool(around.modules),
+            login=bool(around.modules) or any(map(_USES_MODULES.search, scripts)),
             lanes=plan.lanes,
         ),
         "start": layout.start_text(bool(inputs), around.remote_inputs, around.modules, around.env),

@@ -2,22 +2,36 @@
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from functools import lru_cache
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from airflow_hpc.engine.quoting import SPOT, Quoting, quotings
 from airflow_hpc.model.base import Scalar, as_text
 from airflow_hpc.model.errors import InputError, did_you_mean
+from airflow_hpc.schedulers.directives import join_continued
 
+MAX_RENDERED = 2**22
+_MAX_EXPONENT = 1000
 _FENCE = f"\0{secrets.token_hex(4)}\0"
 _PLACEHOLDER = re.compile(rf"{_FENCE}(\w+){_FENCE}")
-_POSIX_SHEBANG = re.compile(r"#!.*\b(?:ba|da|k|z|a|mk)?sh\b")
+_POSIX_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?(?:ba|da|k|z|a|mk)?sh(?!\S)")
+_C_SHELL_DIRECTIVE = re.compile(r"^#PBS\s.*-S\s*\S*csh\b", re.MULTILINE)
 _DIRECTIVE = re.compile(r"\s*#(?:PBS|SBATCH)\s")
-_DIRECTIVE_VALUE = re.compile(r"[A-Za-z0-9_.,:@/+=%][A-Za-z0-9_.,:@/+=%-]*")
-_QUOTED = re.compile(r"""\\.|"(?:\\.|[^"\\])*(?:"|$)|'[^']*'""")
+# After a comma, `name=value` would be a setting of its own, such as a variable or Torque's prologue.
+_DIRECTIVE_VALUE = re.compile(r"(?!-)(?![^,]*,.*=)[A-Za-z0-9_.,:@/+=%-]+")
+_REFERENCES = {
+    # This form stays one word both inside double quotes and outside them.
+    Quoting.WORD: '${NAME+"$NAME"}',
+    Quoting.SINGLE: "'\"$NAME\"'",
+    Quoting.DOLLAR_SINGLE: "'\"$NAME\"$'",
+    Quoting.HEREDOC: "${NAME}",
+    Quoting.ARITHMETIC: "${NAME}",
+}
 
 
 class _Named:
@@ -52,13 +66,32 @@ class _Opaque(_Named):
             f"{self.name} is text, so it can only be compared or placed whole, as {{{{ {self.name} }}}}"
         )
 
+    # Without these, the filters `int` and `float` would quietly give 0.
+    __int__ = __float__ = __repr__
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """A param may be huge, and must not thereby use up the machine."""
+
+    intercepted_binops = frozenset({"*", "**"})
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**":
+            too_large = abs(right) > _MAX_EXPONENT
+        else:
+            pairs = ((left, right), (right, left))
+            too_large = any(isinstance(items, Sized) and len(items) * times > MAX_RENDERED for items, times in pairs)
+        if too_large:
+            raise TemplateError(f"the result of {operator} is too large")
+        return super().call_binop(context, operator, left, right)
+
 
 def _finalize(value: object) -> object:
     return f"{_FENCE}{value.name}{_FENCE}" if isinstance(value, _Named) else as_text(value)
 
 
 # `${#array[@]}` would start a Jinja comment.
-_JINJA = ImmutableSandboxedEnvironment(
+_JINJA = _Sandbox(
     undefined=StrictUndefined,
     keep_trailing_newline=True,
     finalize=_finalize,
@@ -77,35 +110,48 @@ def render_value(text: str, values: Mapping[str, object]) -> str:
     try:
         return _compile(text).render({**values, "params": values})
     except TemplateSyntaxError as error:
-        raise InputError(f"line {error.lineno} of the template: {error.message}.") from error
-    except (TemplateError, ArithmeticError, TypeError, ValueError) as error:
+        hint = "Put braces that are meant as they are between {% raw %} and {% endraw %}."
+        raise InputError(f"line {error.lineno} of the template: {str(error.message).rstrip('.')}. {hint}") from error
+    except Exception as error:  # A template calls Python's own methods, which may raise anything.
         unknown = re.search(r"'(\w+)'(?: is undefined|$)", str(error))
         raise InputError(f"{error}.{did_you_mean(unknown[1], values) if unknown else ''}") from error
 
 
 def render_script(text: str, values: Mapping[str, Scalar]) -> str:
     """`{{ NAME }}` becomes the variable `NAME`, but in a directive, where no variable works, its value."""
-    is_shell = not text.startswith("#!") or bool(_POSIX_SHEBANG.match(text))
+    rendered = join_continued(render_value(text, {name: _guarded(name, value) for name, value in values.items()}))
+    parts = _PLACEHOLDER.split(rendered)
+    pieces, names = parts[::2], parts[1::2]
+    if any(SPOT in piece for piece in pieces) or not values.keys() >= set(names):
+        raise InputError("a filter has changed text that holds a param. Place the param whole.")
+    is_shell = _POSIX_SHEBANG.match(rendered) if rendered.startswith("#!") else not _C_SHELL_DIRECTIVE.search(rendered)
+    spots = quotings(SPOT.join(pieces)) if is_shell else [None] * len(names)
+    filled, line = [], ""
+    for piece, name, quoting in zip(pieces, names, spots, strict=False):
+        line = (line + piece).rpartition("\n")[2][:100]
+        value = values[name]
+        filled += [piece, _in_directive(name, value) if _DIRECTIVE.match(line) else _in_code(name, value, quoting)]
+    return "".join([*filled, pieces[-1]])
 
-    def fill(line: str) -> str:
-        def reference(found: re.Match[str]) -> str:
-            name, value = found[1], str(as_text(values[found[1]]))
-            if _DIRECTIVE.match(line):
-                if not _DIRECTIVE_VALUE.fullmatch(value):
-                    raise InputError(f"{name} is {value!r}, which cannot go into a directive.")
-                return value
-            if not is_shell:
-                if isinstance(values[name], str):
-                    raise InputError(f"{name} is text and this is no sh script. Read it from the environment.")
-                return value
-            in_single_quotes = "'" in _QUOTED.sub("", line[: found.start()])
-            # The second form stays one word both inside double quotes and outside them.
-            return f"'\"${name}\"'" if in_single_quotes else f'${{{name}+"${name}"}}'
 
-        return _PLACEHOLDER.sub(reference, line)
+def _in_directive(name: str, value: Scalar) -> str:
+    if not _DIRECTIVE_VALUE.fullmatch(str(value)):
+        raise InputError(f"{name} is {value!r}, which cannot go into a directive.")
+    return str(value)
 
-    rendered = render_value(text, {name: _guarded(name, value) for name, value in values.items()})
-    return "\n".join(map(fill, rendered.split("\n")))
+
+def _in_code(name: str, value: Scalar, quoting: Quoting | None) -> str:
+    """`quoting` is `None` in a language other than the shell's."""
+    if quoting is Quoting.ESCAPED:
+        raise InputError(f"remove the $ or \\ before {{{{ {name} }}}}.")
+    if isinstance(value, str):
+        if quoting is None:
+            raise InputError(f"{name} is text and this is no sh script. Read it from the environment.")
+        if quoting is Quoting.QUOTED_HEREDOC:
+            raise InputError(f"{name} is text, which cannot go into a here-document whose end word is quoted.")
+        if quoting is Quoting.ARITHMETIC:
+            raise InputError(f"{name} is text, which cannot go into arithmetic. Give it a number as its default.")
+    return _REFERENCES[quoting].replace("NAME", name) if quoting in _REFERENCES else str(value)
 
 
 def _guarded(name: str, value: Scalar) -> object:

@@ -1,8 +1,9 @@
 """What the models of users' files have in common."""
 
+import re
 from collections.abc import Mapping
 from enum import Enum
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
@@ -48,18 +49,36 @@ class WrittenFloat(float):
 
     text: str
 
+    @classmethod
+    def of(cls, text: str) -> Self:
+        number = cls(text)
+        number.text = text
+        return number
+
+
+class WrittenWord(str):
+    """Such as `True` or `1_000`: text where text is meant, and `value` as a param."""
+
+    value: bool | int
+
+    @classmethod
+    def of(cls, text: str, value: bool | int) -> Self:
+        word = cls(text)
+        word.value = value
+        return word
+
 
 def as_text(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, WrittenFloat):
         return value.text
-    return str(value) if isinstance(value, int | float) else value
+    return str(value) if isinstance(value, int | float | WrittenWord) else value
 
 
-def _without_nul(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("text cannot hold a NUL character.")
+def storable(text: str) -> str:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise ValueError("text cannot hold a NUL, or bytes that are not UTF-8.")
     return text
 
 
@@ -67,5 +86,5 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Scalar), AfterValidator(_without_nul)]
+Text = Annotated[str, BeforeValidator(as_text, json_schema_input_type=Scalar), AfterValidator(storable)]
 OneOrMany = BeforeValidator(_as_list)

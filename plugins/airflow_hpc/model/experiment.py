@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import re
+import shlex
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
@@ -11,7 +13,7 @@ from airflow_hpc.model.base import AnyCase, OneOrMany, Scalar, Spec, Text, error
 from airflow_hpc.model.cluster import Name
 from airflow_hpc.model.handling import Handling
 from airflow_hpc.model.params import DeclaredParam, ParamName, Value, VariableName
-from airflow_hpc.model.resources import Resources
+from airflow_hpc.model.resources import Resources, with_sane_memory
 from airflow_hpc.model.units import PositiveDuration
 
 MAX_JOBS = 100_000
@@ -27,6 +29,7 @@ def _check_resources(resources: Any) -> Any:
     if not isinstance(resources, Mapping):
         return resources
     fixed = Resources.model_validate({k: None if is_template(v) else v for k, v in resources.items()})
+    with_sane_memory(fixed)
     return {**{k: v for k, v in resources.items() if is_template(v)}, **fixed.model_dump(exclude_none=True)}
 
 
@@ -34,6 +37,19 @@ def _absolute(path: str) -> str:
     if not path.startswith(("/", "~/")) or path.rstrip("/").rpartition("/")[2] in ("", ".", "..", "~"):
         raise ValueError(f"'{path}' must name a file or folder by its absolute path, or from ~/.")
     return path.rstrip("/")
+
+
+def _as_words(arguments: Any) -> Any:
+    """`-l x=1` is two words, whether it stands alone or in a list."""
+    if isinstance(arguments, str):
+        return shlex.split(arguments)
+    if not isinstance(arguments, list):
+        return arguments
+    return [word for each in arguments for word in (shlex.split(each) if _has_its_value(each) else [each])]
+
+
+def _has_its_value(argument: object) -> bool:
+    return isinstance(argument, str) and bool(re.match(r"--?[\w-]+\s", argument))
 
 
 RemotePath = Annotated[Text, AfterValidator(_absolute)]
@@ -46,7 +62,7 @@ class Surroundings(Spec):
     resources: ResourceTemplates = {}
     env: dict[VariableName, Text] = {}
     modules: Annotated[list[Text], OneOrMany] = []
-    scheduler_args: list[Text] = []
+    scheduler_args: Annotated[list[Text], BeforeValidator(_as_words, json_schema_input_type=list[Text] | str)] = []
     remote_inputs: Annotated[list[RemotePath], OneOrMany] = []
 
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 from airflow_hpc.model.base import AnyCase, OneOrMany, Spec, Text
 from airflow_hpc.model.globs import check_glob
 from airflow_hpc.model.measures import Check, Metric
-from airflow_hpc.model.resources import Resources
+from airflow_hpc.model.resources import Resources, with_sane_memory
 from airflow_hpc.model.states import Reason
 from airflow_hpc.model.units import PositiveDuration, Share
 
@@ -47,7 +47,7 @@ class Retry(Spec):
 
 class Workers(Spec):
     count: PositiveInt = 1
-    resources: Resources = Resources()
+    resources: Annotated[Resources, AfterValidator(with_sane_memory)] = Resources()
 
 
 class Handling(Spec):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from airflow_hpc.model.base import Scalar, Spec, Text, error_at
+from airflow_hpc.model.base import Scalar, Spec, Text, WrittenWord, error_at, storable
 from airflow_hpc.model.errors import InputError, did_you_mean
 
 MAX_VALUE_LENGTH = 10_000
@@ -16,23 +16,33 @@ RUN_OPTIONS = ("cluster", "labels", "rerun_failed")
 """What a trigger's conf can hold beside params."""
 
 _STEERS_PROGRAMS = re.compile(
-    r"(?:LD|DYLD|BASH|HPC|PBS|SLURM|SBATCH|SRUN|LMOD|OMPI_MCA|HYDRA|I_MPI_HYDRA|GIT_CONFIG|GIT_SSH)_.*"
+    r"(?:LD|DYLD|BASH|HPC|PBS|SLURM|SBATCH|SRUN|LMOD|MODULES|(?:OMPI|PRTE|PMIX)_MCA|HYDRA|I_MPI_HYDRA|GIT_CONFIG|GIT_SSH)_.*"
     r"|PYTHON(?:HOME|STARTUP|INSPECT|USERBASE|WARNINGS|BREAKPOINT)|PERL5?(?:LIB|OPT|DB)|RUBY(?:LIB|OPT)"
-    r"|[A-Z]*PATH|path|(?:LIBRARY|GCONV|NODE|LUA|COMPILER|GIT_EXEC)_PATH|(?:NODE|_JAVA|JAVA_TOOL|TAR)_OPTIONS"
+    r"|[A-Z]*PATH|path|(?:LIBRARY|GCONV|NODE|LUA|COMPILER|GIT_EXEC)_PATH|(?:NODE|_JAVA|JDK_JAVA|JAVA_TOOL|TAR)_OPTIONS"
     r"|ENV|IFS|HOME|PWD|SHELL|SHELLOPTS|BASHOPTS|PS[0-4]|PROMPT_COMMAND|GLOBIGNORE|ZDOTDIR|GIT_SSH"
-    r"|MODULESHOME|GCC_EXEC_PREFIX|R_PROFILE(?:_USER)?|UID|EUID|PPID"
+    r"|MODULESHOME|GCC_EXEC_PREFIX|R_PROFILE(?:_USER)?|MAKEFLAGS|MAKEFILES"
 )
+# bash ignores or changes the value that it is given for these.
+_SHELLS_OWN = re.compile(
+    r"S?RANDOM|SECONDS|LINENO|OPTIND|OPTERR|HISTCMD|GROUPS|E?UID|PPID|BASH(?:PID)?|EPOCH(?:SECONDS|REALTIME)"
+    r"|OLDPWD|SHLVL|FUNCNAME|PIPESTATUS|DIRSTACK|_"
+)
+_EXPANSION = re.compile(r"[$`]|[<>]\(")
 
 
 def _variable_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError(f"'{name}' cannot name an environment variable. Use letters, digits and _.")
+    if name.startswith("hpc_"):
+        raise ValueError(f"names that start with hpc_ are the job wrapper's own. Rename '{name}'.")
     return name
 
 
 def param_name(name: str) -> str:
     if _STEERS_PROGRAMS.fullmatch(name):
         raise ValueError(f"'{name}' changes how programs start, so it cannot be a param. Set it in env.")
+    if _SHELLS_OWN.fullmatch(name):
+        raise ValueError(f"the shell sets '{name}' itself, so the job would not get its value. Rename it.")
     if name in (*RUN_OPTIONS, "params"):
         raise ValueError(f"the name '{name}' is reserved.")
     return _variable_name(name)
@@ -43,8 +53,10 @@ def single_value(value: object) -> Scalar:
         raise ValueError("expected one number, word or true/false.")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("expected a finite number.")
-    if isinstance(value, str) and ("\0" in value or len(value) > MAX_VALUE_LENGTH):
-        raise ValueError(f"text cannot hold a NUL, or be longer than {MAX_VALUE_LENGTH:,} characters.")
+    if isinstance(value, WrittenWord):
+        return value.value
+    if isinstance(value, str) and len(storable(value)) > MAX_VALUE_LENGTH:
+        raise ValueError(f"text cannot be longer than {MAX_VALUE_LENGTH:,} characters.")
     return float(value) if isinstance(value, float) else value
 
 
@@ -67,8 +79,10 @@ class Param(Spec):
             raise error_at(("pattern",), "a pattern applies to text, so put the default in quotes.")
         try:
             re.compile(self.text_pattern)
-        except re.error as error:
-            raise error_at(("pattern",), f"not a regular expression: {error.msg}.") from error
+        except (re.error, OverflowError, RecursionError) as error:
+            raise error_at(("pattern",), f"not a regular expression: {getattr(error, 'msg', error)}.") from error
+        if isinstance(self.default, str) and (self.minimum, self.maximum) != (None, None):
+            raise error_at(("default",), "minimum and maximum apply to numbers, and this default is text.")
         for value in (self.default, *(self.enum or ())):
             self.accept(value)
         return self
@@ -91,6 +105,8 @@ class Param(Spec):
                 else f"{value!r} may hold only letters, digits and _.,:/@+=%-, and not start with '-'. "
                 "To allow more, the experiment must give this param an enum or a pattern."
             )
+        elif isinstance(value, str) and value != self.default and _runs_as_subscript(value):
+            raise ValueError(f"{value!r} has $, ` or <( between brackets, which bash would run in arithmetic.")
         if not isinstance(value, str):
             if self.minimum is not None and value < self.minimum:
                 raise ValueError(f"{value} is less than the minimum, {self.minimum:g}.")
@@ -116,6 +132,10 @@ class Param(Spec):
         if number != int(number):
             raise ValueError(f"{value!r} is not a whole number.")
         return int(number)
+
+
+def _runs_as_subscript(text: str) -> bool:
+    return bool(_EXPANSION.search(text.partition("[")[2].rpartition("]")[0]))
 
 
 def parse_number(text: str) -> int | float | None:

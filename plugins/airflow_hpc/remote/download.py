@@ -47,7 +47,8 @@ async def download(shell: Shell, directory: str, paths: Sequence[str], to: Desti
 
     def for_all(command: str) -> str:
         lines = (f"{command} {arguments} || exit" for arguments in _argument_lists(paths))
-        return "\n".join([f"cd {quote(directory)} || exit", "unset TAR_OPTIONS", *lines])
+        # Only GNU tar reads this variable, and only it takes a backslash in a name for an escape.
+        return "\n".join([f"cd {quote(directory)} || exit", "export TAR_OPTIONS=--no-unquote", *lines])
 
     loop = asyncio.get_running_loop()
     summing = asyncio.create_task(shell.run(_with_signs_of_life(for_all("cksum")), "read the outputs"))

@@ -78,6 +78,8 @@ def launch_text(script: str, path: str, shell: str | None) -> str:
     first_line = script.partition("\n")[0]
     words = first_line[2:].strip().split(maxsplit=1) if first_line.startswith("#!") else []
     target = f'"$hpc_root"/{quote(path)}'
+    if not words and path.lower().endswith(".py"):
+        words = ["python3"]
     if words or shell:
         return f"exec {' '.join(map(quote, words or [shell or '']))} {target}\n"
     return f"command -v bash >/dev/null && exec bash {target}\nexec /bin/sh {target}\n"

@@ -1,8 +1,10 @@
 """Finding a job's files on the cluster, without ever leaving its set's directory."""
 
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from shlex import quote
 
 from airflow_hpc.model.errors import HpcError
@@ -12,20 +14,24 @@ MAX_FILES = 1_000_000
 LOGS = ("stdout", "stderr")
 SCHEDULER_LOGS = ("batch.out", "batch.err", "vtorque.log")
 
-# A file is printed after F. What is behind a link that cannot be followed is printed after X.
+# A file is printed after F. What we may not read, or a link that cannot be followed, is printed after X.
 _INSIDE = """inside() { case $(readlink -f "$1")/ in "$root"/*) ;; *) false ;; esac; }"""
-_LINKS = _INSIDE + r"""; for f; do inside "$f" && [ -f "$f" ] && k=F || k=X; printf "$k%s\0" "$f"; done"""
+_LINKS = (
+    _INSIDE + r"""; for f; do inside "$f" && [ -f "$f" ] && [ -r "$f" ] && k=F || k=X; printf "$k%s\0" "$f"; done"""
+)
 _FUNCTIONS = rf"""
 {_INSIDE}
 links={quote(_LINKS)}
 found() {{
     for f; do
         [ -e "$f" ] || continue
+        [ -r "$f" ] || {{ printf 'X%s\0' "$f"; continue; }}
         cd -P "${{f%/*}}" && parent=$PWD/ && cd "$root" || exit
         case $parent in "$root"/*) [ ! -L "$f" ] || inside "$f" ;; *) false ;; esac ||
             {{ printf 'X%s\0' "$f"; continue; }}
         [ ! -f "$f" ] || printf 'F%s\0' "$f"
-        [ ! -d "$f" ] || find "$f/" -type f -exec printf 'F%s\0' {{}} + \
+        [ ! -d "$f" ] || find "$f/" \( -type d ! -perm -500 -o -type f ! -perm -400 \) -prune \
+            -exec printf 'X%s\0' {{}} + -o -type f -exec printf 'F%s\0' {{}} + \
             -o -type l -exec sh -c "$links" sh {{}} + || exit
     done
 }}
@@ -74,9 +80,10 @@ async def list_files(
 
 def _shell_glob(pattern: str) -> str:
     """Up to the first `**`, which sh lacks: all that is below gets listed, and is matched here."""
-    segments = pattern.replace("[^", "[!").split("/")
-    prefix = "/".join(segments[: segments.index("**")] if "**" in segments else segments) or "."
-    return "".join(character if character in "*?[]!-" else quote(character) for character in prefix)
+    # `?` and `[…]` are widened, since a shell may take them for one byte.
+    segments = takewhile(lambda segment: segment != "**", pattern.split("/"))
+    prefix = "/".join(re.sub(r"\[.*\]|\?", "*", segment) for segment in segments) or "."
+    return "*".join(quote(part) if part else "" for part in re.split(r"\*+", prefix))
 
 
 async def link_files(shell: Shell, directory: str, targets: Mapping[str, str]) -> None:

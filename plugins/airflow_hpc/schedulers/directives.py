@@ -1,10 +1,14 @@
 """Finding the `#PBS` or `#SBATCH` lines of a user's script."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from airflow_hpc.model.errors import InputError
+
+MAX_LENGTH = 10_000
+_PBS = "#PBS"
 
 
 @dataclass(frozen=True)
@@ -16,23 +20,45 @@ class Directive:
     """What follows the prefix, split as a shell would."""
 
 
+def join_continued(script: str) -> str:
+    """qsub joins a directive that ends in a backslash with the next line, in the script that runs too.
+
+    Blank lines take the place of those joined, so that line numbers hold.
+    """
+    if _PBS not in script:
+        return script
+    lines, start = script.split("\n"), 0
+    while start < len(lines) and lines[start].lstrip()[:1] in ("", "#"):
+        end = start
+        while re.match(rf"\s*{_PBS}\s", lines[start]) and lines[end].rstrip().endswith("\\") and end + 1 < len(lines):
+            end += 1
+        joined = "".join(line.rstrip()[:-1] for line in lines[start:end]) + lines[end]
+        lines[start : end + 1] = [joined, *[""] * (end - start)]
+        start = end + 1
+    return "\n".join(lines)
+
+
 def read_directives(script: str, source: str, prefix: str) -> tuple[list[Directive], list[str]]:
     """The directives before the first command, and a warning for each that comes too late."""
     directives, warnings, in_header = [], [], True
-    for number, raw in enumerate(script.split("\n"), start=1):
+    for number, raw in enumerate(join_continued(script).split("\n"), start=1):
         line, place = raw.strip(), f"{source}:{number}"
         if line.split(maxsplit=1)[:1] != [prefix]:
             in_header = in_header and (not line or line.startswith("#"))
         elif not in_header:
             warnings.append(f"{place}: '{line}' comes after the first command, so it has no effect.")
-        elif words := _split(line.removeprefix(prefix), place):
+        elif words := _split(line.removeprefix(prefix), place, prefix):
             directives.append(Directive(place, line, words))
     return directives, warnings
 
 
-def _split(text: str, place: str) -> list[str]:
+def _split(text: str, place: str, prefix: str) -> list[str]:
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"{place}: this directive is longer than the limit of {MAX_LENGTH:,} characters.")
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
+    if prefix == _PBS:
+        lexer.escapedquotes = ""  # To qsub, a backslash is an escape outside quotes only.
     words: list[str] = []
     try:
         # A `#` starts a comment only at the start of a word, and the comment may hold a lone quote.
@@ -41,7 +67,9 @@ def _split(text: str, place: str) -> list[str]:
                 break
             words.append(word)
     except ValueError as error:
-        raise InputError(f"{place}: cannot read this directive: {str(error).lower()}.") from error
+        is_continued = prefix != _PBS and text.endswith("\\")
+        problem = f"it cannot go on in the next line. Start each with {prefix}" if is_continued else str(error).lower()
+        raise InputError(f"{place}: cannot read this directive: {problem}.") from error
     return words
 
 
@@ -54,6 +82,6 @@ def directive_line(prefix: str, words: Sequence[str]) -> str:
 
 
 def _quoted(word: str) -> str:
-    if word and not any(character in word for character in " \"'#"):
+    if word and not any(character in word for character in " \"'#\\"):
         return word
     return f"'{word}'" if '"' in word else f'"{word}"'
