@@ -8,7 +8,7 @@ from airflow_hpc.engine.scene import Scene
 from airflow_hpc.engine.site import by_directory
 from airflow_hpc.ledger.leases import Lease
 from airflow_hpc.model.evidence import Evidence, Phase
-from airflow_hpc.model.job import Job, Kind
+from airflow_hpc.model.job import Job, Kind, restart_token
 from airflow_hpc.model.rules.decide import decide
 from airflow_hpc.model.rules.decision import Decision
 from airflow_hpc.model.rules.requests import refuse
@@ -39,6 +39,7 @@ async def advance(
                 seen[job.id] = replace(seen[job.id], markers=found, asked=seen[job.id].asked and won)
                 again[job.id] = decide(job, seen[job.id], policies[job.set_id])
         decisions = [again.get(decision.before.id, decision) for decision in decisions]
+    decisions = await _bar_restarts(scene, lease, decisions)
 
     recorded = await to_thread(engine.ledger.jobs.apply, decisions, engine.actor, lease)
     if strays := [decision.stray for decision in recorded if decision.stray]:
@@ -48,12 +49,25 @@ async def advance(
     return [standing.get(job.id, job) for job in jobs]
 
 
+async def _bar_restarts(scene: Scene, lease: Lease, decisions: list[Decision]) -> list[Decision]:
+    """Leaves out the endings that a restart has overtaken. The next poll follows it."""
+    restarts = {d: restart_token(d.before.token or "") for d in decisions if d.bars_restart}
+    if not restarts:
+        return decisions
+    await to_thread(scene.engine.ledger.leases.renew, lease)
+    tokens = by_directory(((d.before.set_id, token) for d, token in restarts.items()), scene.directories)
+    barred = {token for token, found in (await scene.site.void(tokens)).items() if found.claim and found.claim.void}
+    return [decision for decision in decisions if decision not in restarts or restarts[decision] in barred]
+
+
 async def _send(scene: Scene, lease: Lease, jobs: Sequence[Job], seen: dict[str, Evidence]) -> None:
     verified = {job.id for job in jobs if _is_verified(job, seen[job.id])}
     reachable = [job for job in jobs if job.id in verified or scene.site.is_policed(job)]
     if not reachable:
         return
     site, ledger = scene.site, scene.engine.ledger
+    # Whoever has lost the lease has been away for long, and the ids may be other jobs' by now.
+    await to_thread(ledger.leases.renew, lease)
     cancels = [job for job in reachable if job.request is Action.CANCEL]
     others = [job for job in reachable if job.request is not Action.CANCEL]
     complaint = await site.cancel(cancels, verified, scene.directories) if cancels else None

@@ -95,8 +95,8 @@ async def _cancel_strays(scene: Scene, lease: Lease, jobs: list[Job], observatio
     engine = scene.engine
     strays = await to_thread(find_strays, scene, jobs, observation)
     await to_thread(engine.ledger.leases.renew, lease, sweep_wanted=False)
-    if strays:
-        await scene.site.cancel_batch_jobs([status.batch_id for _, status in strays])
+    complaint = await scene.site.cancel_batch_jobs([status.batch_id for _, status in strays]) if strays else None
     for set_id, status in strays:
-        why = f"cancelled batch job {status.batch_id}, which has our token and is no job's attempt"
+        why = f"cancelling batch job {status.batch_id}, which has our token and is no job's attempt"
+        why += f". The scheduler said: {complaint}" if complaint else ""
         await to_thread(engine.ledger.events.add, set_id, scene.name, why, engine.actor, "stray")

@@ -62,14 +62,19 @@ def receipt_for(site: Site, job: Job, receipt: Receipt | None) -> Receipt | None
 def find_strays(scene: Scene, jobs: Sequence[Job], observation: Observation) -> list[tuple[str, Status]]:
     """Live batch jobs that carry one of our tokens and are no job's attempt, each with its set."""
     ours = {(id_key(job.batch_id), job.carrier) for job in jobs if job.batch_id}
+    # The claim counts before the ledger has caught up with it, and a copy that runs may be about to take a free one.
+    claims = [(job, observation.markers.get(job.token or "", _NO_MARKERS).claim) for job in jobs if job.token]
+    ours |= {(id_key(claim.batch_id), claim.carrier) for _, claim in claims if claim and claim.batch_id}
+    unclaimed = {job.carrier for job, claim in claims if claim is None}
     undecided = {job.carrier for job in jobs if job.state is State.SUBMITTING or _is_in_doubt(job)}
     suspects = [
         (token, status)
         for status in observation.statuses
-        if status.phase not in (Phase.ENDED, Phase.FINISHING)
+        if status.phase is not Phase.ENDED
         and (token := token_in(status.name))
         and (id_key(status.batch_id), token) not in ours
         and token not in undecided
+        and not (status.phase is Phase.RUNNING and token in unclaimed)
     ]
     engine = scene.engine
     sets = engine.ledger.jobs.own_carriers(scene.name, engine.settings.installation, [token for token, _ in suspects])

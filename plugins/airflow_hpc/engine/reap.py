@@ -1,10 +1,12 @@
 """One pass of the reaper: the ledger against the schedulers, the directories and the runs."""
 
 import asyncio
+import logging
 from asyncio import to_thread
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 
 from airflow_hpc.engine.cleanup import is_removable, remove_directory
 from airflow_hpc.engine.collect import collect
@@ -14,18 +16,23 @@ from airflow_hpc.engine.cycle import run_cycle
 from airflow_hpc.engine.observe import evidence_for, find_strays, question_about
 from airflow_hpc.engine.owners import RunStates, owner_states
 from airflow_hpc.engine.scene import Scene
-from airflow_hpc.model.errors import ClusterError, HpcError
-from airflow_hpc.model.job import JobSet, Placement
+from airflow_hpc.engine.site import Question
+from airflow_hpc.model.errors import ClusterError, HpcError, InputError
+from airflow_hpc.model.evidence import Claim, Markers
+from airflow_hpc.model.job import Job, JobSet, Placement
 from airflow_hpc.model.rules import ownership
 from airflow_hpc.model.rules.decide import decide
 from airflow_hpc.model.rules.ownership import OwnerState
+from airflow_hpc.model.rules.requests import RESEND_CANCEL_AFTER_S
 from airflow_hpc.model.states import LIVE_STATES, Action, Reason
 from airflow_hpc.remote.directories import ForeignDirectoryError
 
 LONGEST_WAIT_FOR_POLL_S = 240
-_WAIT_FOR_KILLS_S = 15
+_LONGEST_WAIT_FOR_KILLS_S = 90
 _SWEEP_FOR_STRAYS_S = 7 * 86400
 """How long after its last directory went a cluster is still searched for late copies."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Finding:
 
     @property
     def needs_attention(self) -> bool:
-        return self.rule not in ("expired", "offline")
+        return self.rule not in ("expired", "offline", "paused", "cancelling")
 
 
 def findings_table(findings: Sequence[Finding]) -> str:
@@ -55,18 +62,33 @@ async def reap(engine: Engine, run_states: RunStates, dry_run: bool = False) -> 
     present = {name: ledger.sets.present_on(name) for name in names}
     every_set = ledger.sets.with_ids([placement.set_id for found in present.values() for placement in found])
     sets = {set_id: s for set_id, s in every_set.items() if s.owner.installation == installation}
-    states = await to_thread(owner_states, [s.owner for s in sets.values() if not s.collected_at], run_states)
-    owners = {set_id: states.get(s.owner, OwnerState.UNKNOWN) for set_id, s in sets.items()}
-    orphans = [set_id for set_id, s in sets.items() if ownership.is_orphaned(s, owners[set_id])]
+    survey = _Survey(run_states, sets)
+    await survey.take()
     for set_id, job_set in sets.items():
-        if not dry_run and (misses := ownership.owner_misses(job_set, owners[set_id])) != job_set.owner_misses:
+        if not dry_run and (misses := ownership.owner_misses(job_set, survey.owners[set_id])) != job_set.owner_misses:
             ledger.sets.update(set_id, owner_misses=misses)
-    collecting: set[str] = set()
-    passes = [
-        _Pass(engine, name, [p for p in present[name] if p.set_id in sets], owners, orphans, collecting, dry_run)
-        for name in names
-    ]
+    passes = [_Pass(engine, name, [p for p in present[name] if p.set_id in sets], survey, dry_run) for name in names]
     return [finding for findings in await asyncio.gather(*(p.run() for p in passes)) for finding in findings]
+
+
+class _Survey:
+    """Our sets and their owners, as the clusters of one pass share them."""
+
+    def __init__(self, run_states: RunStates, sets: Mapping[str, JobSet]) -> None:
+        self._run_states, self._sets, self._asking = run_states, sets, asyncio.Lock()
+        self.owners = dict.fromkeys(sets, OwnerState.UNKNOWN)
+        self.collecting: set[str] = set()
+        """So that a set on several clusters is collected once."""
+
+    async def take(self, set_ids: Sequence[str] | None = None) -> None:
+        sets = [self._sets[set_id] for set_id in (self._sets if set_ids is None else set_ids)]
+        sets = [job_set for job_set in sets if not job_set.collected_at]
+        async with self._asking:
+            states = await to_thread(owner_states, [job_set.owner for job_set in sets], self._run_states)
+        self.owners |= {job_set.id: states[job_set.owner] for job_set in sets}
+
+    def orphans(self, placements: Sequence[Placement]) -> list[str]:
+        return [p.set_id for p in placements if ownership.is_orphaned(self._sets[p.set_id], self.owners[p.set_id])]
 
 
 @dataclass
@@ -76,10 +98,7 @@ class _Pass:
     engine: Engine
     name: str
     placements: Sequence[Placement]
-    owners: Mapping[str, OwnerState]
-    orphans: Sequence[str]
-    collecting: set[str]
-    """Shared by the clusters, so that a set on several is collected once."""
+    survey: _Survey
     dry_run: bool
 
     def __post_init__(self) -> None:
@@ -92,12 +111,21 @@ class _Pass:
         try:
             if self.engine.cluster(self.name).status == "offline":
                 self._find(self.name, "offline", "not contacted")
-            else:
-                await (self._preview_poll() if self.dry_run else self._poll())
+            elif self.dry_run:
+                await self._preview_poll()
                 await self._cancel_orphans()
                 await self._tidy()
+            else:
+                # Or the poll would submit them.
+                await self._cancel_orphans(only_unsubmitted=True)
+                await self._poll()
+                await self._cancel_orphans()
+                await self._confirm_kills()
+                await self._tidy()
         except HpcError as error:
-            self._find(self.name, "unreachable", f"left as it is: {error}")
+            # A cluster that holds nothing of ours may be taken out of clusters.yaml.
+            if self.placements or not isinstance(error, InputError):
+                self._find(self.name, "unreachable", f"left as it is: {error}")
         return self._findings if self.dry_run else await to_thread(self._report)
 
     async def _poll(self) -> None:
@@ -114,7 +142,7 @@ class _Pass:
                 raise ClusterError(state.error)
             if (not state.sweep_wanted and between_cycles) or max(ledger.now(), state.next_poll_at) > deadline:
                 return
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(min(max(state.next_poll_at - ledger.now(), 0.1), 5))
 
     async def _preview_poll(self) -> None:
         engine, ledger = self.engine, self.engine.ledger
@@ -126,34 +154,54 @@ class _Pass:
         clock = state.clock_at(ledger.now(), scene.site.cluster.poll_interval) if state else 0
         policies = scene.policies(scene.sets, clock, deadlines_apply=True)
         evidence = evidence_for(scene.site, jobs, observation)
-        decisions = [decide(job, seen, policies[job.set_id]) for job, seen in zip(jobs, evidence, strict=True)]
-        for decision in decisions:
+        decisions = []
+        for job, seen in zip(jobs, evidence, strict=True):
+            decision = decide(job, seen, policies[job.set_id])
+            if decision.needs_void:
+                decision = decide(job, replace(seen, markers=Markers(Claim(void=True))), policies[job.set_id])
             if decision.finding:
-                self._find(decision.job.id, decision.finding, decision.why or "")
-            elif decision.needs_void and not decision.job.request:
-                self._find(decision.job.id, "submitting", "give up this try, as it has not started")
+                self._find(job.id, decision.finding, decision.why or "")
+            decisions.append(decision)
         for set_id, status in find_strays(scene, [decision.job for decision in decisions], observation):
             self._find(set_id, "stray", f"cancel batch job {status.batch_id}")
 
-    async def _cancel_orphans(self) -> None:
+    async def _cancel_orphans(self, only_unsubmitted: bool = False) -> None:
         engine, ledger = self.engine, self.engine.ledger
-        orphaned = [p.set_id for p in self.placements if p.set_id in self.orphans]
-        live = [job for set_id in orphaned for job in ledger.jobs.of_set(set_id, LIVE_STATES)]
-        jobs = [job for job in live if job.cluster == self.name and not job.paused]
-        if self.dry_run:
-            for job in jobs:
+        if not only_unsubmitted:
+            # The poll can take minutes, and a run that is cleared meanwhile owns its jobs again.
+            await self.survey.take(self.survey.orphans(self.placements))
+        live = [job for s in self.survey.orphans(self.placements) for job in ledger.jobs.of_set(s, LIVE_STATES)]
+        spared, jobs = ownership.spared(live), []
+        for job in live:
+            if job.cluster != self.name or (only_unsubmitted and (job.token or job.id in spared)):
+                continue
+            if job.id in spared:
+                self._find(job.id, "paused", f"left {job.state}, although its run is gone")
+            elif self.dry_run:
                 self._find(job.id, Reason.ORPHANED, "cancel it, as its run is gone")
-            return
+            else:
+                jobs.append(job)
         if jobs:
             await to_thread(request, ledger, jobs, Action.CANCEL, engine.actor, Reason.ORPHANED, "its run is gone")
-        dying = [job for job in ledger.jobs.with_request(self.name) if job.request is Action.CANCEL]
-        try:
-            await confirm(engine, [job for job in dying if job.set_id in self.owners], Action.CANCEL, _WAIT_FOR_KILLS_S)
-        except UnconfirmedError:
-            for job in ledger.jobs.with_request(self.name):
-                self._find(job.id, "survivor", f"still {job.state} after {job.request_sent} cancel(s)")
-            if error := ledger.leases.state(self.name).error:
-                raise ClusterError(error) from None
+
+    def _dying(self) -> list[Job]:
+        jobs = self.engine.ledger.jobs.with_request(self.name)
+        return [job for job in jobs if job.request is Action.CANCEL and job.set_id in self.survey.owners]
+
+    async def _confirm_kills(self) -> None:
+        """A cancel is sent a second time only to a job that a poll has seen outlive the first."""
+        engine = self.engine
+        patience = min(
+            RESEND_CANCEL_AFTER_S + 5 + 2 * engine.cluster(self.name).poll_interval, _LONGEST_WAIT_FOR_KILLS_S
+        )
+        with suppress(UnconfirmedError):
+            await confirm(engine, [job for job in self._dying() if job.request_sent < 2], Action.CANCEL, patience)
+        for job in self._dying():
+            said = f": {job.refusal}" if job.refusal else ""
+            rule = "cancelling" if job.request_sent < 2 else "survivor"
+            self._find(job.id, rule, f"still {job.state} after {job.request_sent} cancel(s){said}")
+        if error := engine.ledger.leases.state(self.name).error:
+            raise ClusterError(error)
 
     async def _tidy(self) -> None:
         ledger = self.engine.ledger
@@ -164,18 +212,23 @@ class _Pass:
             try:
                 await self._collect(ledger.sets.get(placement.set_id))
                 await self._remove(ledger.sets.get(placement.set_id), placement)
-            except (HpcError, OSError) as error:
+            except Exception as error:  # Or one set would keep every later one from being tidied, for ever.
+                if not isinstance(error, HpcError | OSError):
+                    log.exception("Cannot tidy set %s.", placement.set_id)
                 self._find(placement.set_id, "trouble", f"left as it is: {error}")
+                if isinstance(error, ClusterError):
+                    # Raises if the whole cluster has gone, so that we do not wait for it once for every set.
+                    await self.engine.site(self.name).observe(Question())
 
     async def _collect(self, job_set: JobSet) -> None:
         engine, ledger = self.engine, self.engine.ledger
         ended_for = ledger.now() - ledger.sets.last_ended_at(job_set.id)
         patience = engine.cluster(self.name).reaper.finishing_after
-        if job_set.id in self.collecting or not ownership.is_left_uncollected(
-            job_set, self.owners[job_set.id], ended_for, patience
+        if job_set.id in self.survey.collecting or not ownership.is_left_uncollected(
+            job_set, self.survey.owners[job_set.id], ended_for, patience
         ):
             return
-        self.collecting.add(job_set.id)
+        self.survey.collecting.add(job_set.id)
         if self.dry_run:
             self._find(job_set.id, "uncollected", "collect it")
         else:

@@ -19,5 +19,6 @@ def reaper_dag(*, schedule: str | timedelta | None = "*/5 * * * *", notifier: Ba
         tags={"hpc"},
         params={"dry_run": Param(False, type="boolean", description="List the actions, and change nothing.")},
     ) as dag:
-        ReapOperator(task_id="reap", notifier=notifier)
+        # It must get a worker also when thousands of tasks are waiting for one.
+        ReapOperator(task_id="reap", notifier=notifier, priority_weight=1_000_000)
     return dag

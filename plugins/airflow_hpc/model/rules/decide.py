@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from airflow_hpc.model.evidence import Claim, Evidence, Phase, Status, id_key
+from airflow_hpc.model.evidence import Claim, Evidence, Interruption, Phase, Status, id_key
 from airflow_hpc.model.job import Job, Kind, restart_token
 from airflow_hpc.model.rules.deadlines import apply_deadlines, silence
 from airflow_hpc.model.rules.decision import Decision, Policy
@@ -28,6 +28,10 @@ def decide(job: Job, seen: Evidence, policy: Policy) -> Decision:
         settle_submission(decision, seen, policy)
         return decision
 
+    if _was_given_up(job, seen):
+        decision.stray = seen.status.batch_id if seen.status else None
+        decision.back_to_waiting("its claim was given up before it started")
+        return decision
     if _was_requeued(job, seen):
         _restart(decision, seen, policy)
         return decision
@@ -63,6 +67,13 @@ def _follow_claim(decision: Decision, claim: Claim, seen: Evidence) -> Evidence:
         job.paused = False
         decision.move(State.RUNNING, f"started on {claim.host or 'a node'} as {job.batch_id or 'a job'}")
     return seen
+
+
+def _was_given_up(job: Job, seen: Evidence) -> bool:
+    """By a cycle that then crashed or lost its lease. It would wait for its turn, only to run nothing."""
+    is_void = seen.markers.claim is not None and seen.markers.claim.void
+    is_queued = job.kind is Kind.PACKED or (seen.status is not None and seen.status.phase is Phase.QUEUED)
+    return is_void and is_queued and job.started_at is None and job.request is None
 
 
 def _was_requeued(job: Job, seen: Evidence) -> bool:
@@ -125,6 +136,9 @@ def _after_leaving(decision: Decision, seen: Evidence, alive: bool, policy: Poli
         _take_placement(job, seen.status)
         record_usage(job, seen)
         conclude(decision, found or LOST, policy)
+        # A job that was cut short, and that one reply leaves out, may be back in the queue.
+        cut_short = seen.markers.exit is None or seen.markers.exit.interruption is Interruption.SIGNAL
+        decision.bars_restart = cut_short and not (seen.status or claim.void or job.kind is Kind.PACKED)
 
 
 def _stayed_missing(job: Job, alive: bool, policy: Policy) -> bool:

@@ -26,7 +26,7 @@ class Policy:
 class Decision:
     """A change to one job, valid only while the ledger still holds `before`."""
 
-    __slots__ = ("before", "clock", "ended", "finding", "job", "needs_void", "send", "stray", "why")
+    __slots__ = ("bars_restart", "before", "clock", "ended", "finding", "job", "needs_void", "send", "stray", "why")
 
     def __init__(self, before: Job, clock: float) -> None:
         self.before = before
@@ -39,6 +39,8 @@ class Decision:
         """The attempt that this decision ends, for the accounts."""
         self.needs_void = False
         """Take the attempt's claim, then decide again."""
+        self.bars_restart = False
+        """It holds only once we have the claim of the attempt that a requeue would start."""
         self.send: Action | None = None
         self.stray: str | None = None
         """A batch job that has the token and lost the claim."""

@@ -1,9 +1,11 @@
 """What the reaper does about a whole set of jobs."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from airflow_hpc.model.cluster import Keep
-from airflow_hpc.model.job import JobSet
+from airflow_hpc.model.job import Job, JobSet, Kind
+from airflow_hpc.model.states import Action, State
 
 MISSES_BEFORE_ORPHANED = 2
 
@@ -26,6 +28,14 @@ def owner_misses(job_set: JobSet, owner: OwnerState) -> int:
 
 def is_orphaned(job_set: JobSet, owner: OwnerState) -> bool:
     return owner is OwnerState.GONE and owner_misses(job_set, owner) >= MISSES_BEFORE_ORPHANED
+
+
+def spared(live: Sequence[Job]) -> set[str]:
+    """The ids of the orphans that are paused, or about to be, and of the workers that carry them."""
+    # A job that was stopped by hand looks like one that the scheduler has suspended.
+    paused = [j for j in live if j.paused or j.state is State.SUSPENDED or j.request in (Action.HOLD, Action.SUSPEND)]
+    workers = {job.carrier for job in paused if job.kind is Kind.PACKED and job.carrier}
+    return {job.id for job in paused} | {job.id for job in live if job.kind is Kind.WORKER and job.carrier in workers}
 
 
 def is_left_uncollected(job_set: JobSet, owner: OwnerState, ended_for: float, patience: float) -> bool:

@@ -1,0 +1,104 @@
+"""The rules at their edges. `tests/simulation` puts them together."""
+
+import pytest
+
+from airflow_hpc.model.cluster import Cluster
+from airflow_hpc.model.evidence import Claim, Evidence, Exit, Interruption, Markers, Phase, Status
+from airflow_hpc.model.handling import Handling
+from airflow_hpc.model.job import Job, Kind
+from airflow_hpc.model.rules.decide import decide
+from airflow_hpc.model.rules.decision import Policy
+from airflow_hpc.model.rules.ownership import spared
+from airflow_hpc.model.states import Action, Reason, State
+
+CLUSTER = Cluster(scheduler="slurm", work_root="/scratch")
+CLAIM = Claim(False, "7", "token", 1, "n01")
+MINUTE, HOUR = 60, 3600
+
+
+def job(state=State.RUNNING, name="job", **fields):
+    started_at = None if state in (State.QUEUED, State.HELD) else 1
+    fields = {"token": "token", "carrier": "token", "batch_id": "7", "started_at": started_at} | fields
+    return Job(name, "set", 0, "test", state=state, **fields)
+
+
+def decided(job, phase, marker=None, claim=CLAIM, clock=0, **status):
+    seen = Evidence(Markers(claim, exit=marker), phase and Status("7", "test-token", "", phase, **status))
+    return decide(job, seen, Policy(CLUSTER, Handling(), 1000, clock))
+
+
+@pytest.mark.parametrize(
+    ("phase", "status", "marker", "expected"),
+    [
+        (Phase.ENDED, {}, Exit(0), ("succeeded", None)),
+        (None, {}, Exit(0), ("succeeded", None)),
+        (Phase.RUNNING, {}, Exit(0), ("finishing", None)),
+        (Phase.ENDED, {"failure": Reason.WALLTIME}, Exit(0), ("failed", "walltime")),
+        (Phase.ENDED, {"failure": Reason.USER}, Exit(0), ("cancelled", "user")),
+        (Phase.ENDED, {}, Exit(0, Interruption.SIGNAL), ("failed", "signal")),
+        (Phase.ENDED, {"script_exit": 0}, Exit(3), ("failed", "exit_code")),
+        (Phase.ENDED, {"script_exit": 0}, None, ("running", None)),
+        (None, {}, None, ("running", None)),
+    ],
+)
+def test_success_takes_a_clean_marker_that_the_scheduler_does_not_contradict(phase, status, marker, expected):
+    after = decided(job(), phase, marker, **status).job
+    assert (after.state, after.reason) == expected
+
+
+@pytest.mark.parametrize(("gap", "polls"), [(30, 5), (500, 3)])
+def test_lost_takes_three_polls_and_two_heartbeats(gap, polls):
+    current = job()
+    for poll in range(polls):
+        assert current.state == "running"
+        current = decided(current, None, clock=poll * gap).job
+    assert current.reason == "lost"
+
+
+@pytest.mark.parametrize(
+    ("state", "phase", "claim", "limit", "reason"),
+    [
+        (State.RUNNING, Phase.RUNNING, CLAIM, 195 * MINUTE, "stalled"),
+        (State.QUEUED, Phase.QUEUED, None, 48 * HOUR, "stuck"),
+        (State.HELD, Phase.HELD, None, 48 * HOUR, "stuck"),
+        (State.FINISHING, Phase.FINISHING, CLAIM, 2 * HOUR, "stuck"),
+    ],
+)
+def test_a_deadline_asks_for_a_kill_and_ends_nothing(state, phase, claim, limit, reason):
+    on_time, late = (decided(job(state), phase, claim=claim, clock=clock) for clock in (limit, limit + 1))
+    assert on_time.job.request is None
+    assert (late.send, late.job.request_reason, late.ended) == (Action.CANCEL, reason, None)
+
+
+def test_the_exit_marker_decides_for_a_job_that_looked_stalled():
+    assert decided(job(State.STALLED), Phase.ENDED, Exit(0)).job.state == "succeeded"
+
+
+@pytest.mark.parametrize(
+    ("phase", "marker", "bars"),
+    [
+        (None, Exit(143, Interruption.SIGNAL), True),
+        (Phase.ENDED, Exit(143, Interruption.SIGNAL), False),
+        (None, Exit(0), False),
+    ],
+)
+def test_a_job_that_may_have_been_requeued_unseen_ends_only_with_its_restart_barred(phase, marker, bars):
+    decision = decided(job(), phase, marker)
+    assert (decision.ended is not None, decision.bars_restart) == (True, bars)
+
+
+def test_a_queued_job_whose_claim_we_took_gets_a_new_token_in_the_same_attempt():
+    decision = decided(job(State.QUEUED), Phase.QUEUED, claim=Claim(void=True))
+    assert (decision.job.state, decision.job.token, decision.job.attempt, decision.stray) == ("waiting", None, 1, "7")
+
+
+def test_orphans_are_spared_while_paused_and_so_is_the_worker_under_one():
+    live = [
+        job(State.SUSPENDED, "suspended", kind=Kind.PACKED, paused=True, carrier="a"),
+        job(name="its worker", kind=Kind.WORKER, carrier="a"),
+        job(name="its neighbour", kind=Kind.PACKED, carrier="a"),
+        job(name="another worker", kind=Kind.WORKER, carrier="b"),
+        job(State.QUEUED, "being held", request=Action.HOLD),
+        job(State.HELD, "held by the system"),
+    ]
+    assert spared(live) == {"suspended", "its worker", "being held"}
