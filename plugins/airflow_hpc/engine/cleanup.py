@@ -1,10 +1,12 @@
 """Removing a set's directories, once its results are safe and the keep policy allows."""
 
 import logging
+from typing import Any
 
 from airflow_hpc.engine.collect import collect
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import stop_set
+from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.job import JobSet, Kind, Placement
 from airflow_hpc.model.rules.ownership import is_past_keeping
 from airflow_hpc.model.states import State
@@ -23,11 +25,16 @@ async def clean_up(engine: Engine, set_id: str) -> None:
     for placement in sets.placements([set_id]):
         if placement.removed_at:
             continue
-        if is_removable(engine, job_set, placement):
-            await remove_directory(engine, placement)
-            log.info("Removed %s on %s.", placement.directory, placement.cluster)
-        else:
+        if not is_removable(engine, job_set, placement):
             log.info("Keeping %s on %s, until the reaper removes it.", placement.directory, placement.cluster)
+            continue
+        try:
+            await remove_directory(engine, placement)
+        except HpcError as error:
+            # The results are safe, so this fails no run.
+            log.warning("%s The reaper will try again.", error)
+        else:
+            log.info("Removed %s on %s.", placement.directory, placement.cluster)
 
 
 def is_removable(engine: Engine, job_set: JobSet, placement: Placement) -> bool:
@@ -44,8 +51,10 @@ async def remove_directory(engine: Engine, placement: Placement, finding: str | 
     if placement.directory:
         site = engine.site(placement.cluster)
         if log_dir := site.cluster.vtorque_log_dir:
-            jobs = [job for job in engine.ledger.jobs.of_set(placement.set_id) if job.cluster == placement.cluster]
-            await vtorque.remove_logs(site.shell, log_dir, placement.directory, jobs)
+            jobs = engine.ledger.jobs
+            attempts: list[Any] = [*jobs.of_set(placement.set_id), *jobs.earlier_attempts(placement.set_id)]
+            here = [attempt for attempt in attempts if attempt.cluster == placement.cluster]
+            await vtorque.remove_logs(site.shell, log_dir, placement.directory, here)
         await remove(site.shell, placement.directory, placement.set_id)
     if engine.ledger.sets.mark_removed(placement) and placement.directory:
         engine.ledger.events.add(

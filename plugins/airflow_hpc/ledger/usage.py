@@ -20,7 +20,11 @@ FIGURES = ("attempts", "cpu_hours", "node_hours", "wasted_hours")
 
 
 def usage_by(
-    database: Database, groups: Sequence[str], since: float = 0, dag_ids: Sequence[str] | None = None
+    database: Database,
+    groups: Sequence[str],
+    since: float = 0,
+    dag_ids: Sequence[str] | None = None,
+    installation: str | None = None,
 ) -> list[dict[str, Any]]:
     """CPU-hours are cores held times walltime. Wasted hours are the CPU-hours of what did not succeed.
 
@@ -38,6 +42,8 @@ def usage_by(
         .group_by(*keys)
         .order_by(*keys)
     )
+    if installation is not None:
+        query = query.where(job_sets.c.installation == installation)
     with database.reading() as connection:
         rows = connection.execute(query if dag_ids is None else query.where(job_sets.c.dag_id.in_(dag_ids)))
         table = [(*row[:-4], int(row[-4] or 0), *map(_hours, row[-3:])) for row in rows]
