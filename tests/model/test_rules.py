@@ -92,6 +92,11 @@ def test_a_queued_job_whose_claim_we_took_gets_a_new_token_in_the_same_attempt()
     assert (decision.job.state, decision.job.token, decision.job.attempt, decision.stray) == ("waiting", None, 1, "7")
 
 
+def test_a_stuck_job_is_still_killed_once_we_have_taken_its_claim():
+    decision = decided(job(State.QUEUED), Phase.QUEUED, claim=Claim(void=True), clock=49 * HOUR)
+    assert (decision.send, decision.job.request_reason) == (Action.CANCEL, "stuck")
+
+
 def test_orphans_are_spared_while_paused_and_so_is_the_worker_under_one():
     live = [
         job(State.SUSPENDED, "suspended", kind=Kind.PACKED, paused=True, carrier="a"),

@@ -28,10 +28,6 @@ def decide(job: Job, seen: Evidence, policy: Policy) -> Decision:
         settle_submission(decision, seen, policy)
         return decision
 
-    if _was_given_up(job, seen):
-        decision.stray = seen.status.batch_id if seen.status else None
-        decision.back_to_waiting("its claim was given up before it started")
-        return decision
     if _was_requeued(job, seen):
         _restart(decision, seen, policy)
         return decision
@@ -42,6 +38,9 @@ def decide(job: Job, seen: Evidence, policy: Policy) -> Decision:
         decision.job.missing_clock, decision.job.missing_polls = None, 0
         _follow_status(decision, seen, policy)
         apply_deadlines(decision, policy)
+        if _was_given_up(decision.job, seen):
+            decision.stray = seen.status.batch_id if seen.status else None
+            decision.back_to_waiting("its claim was given up before it started")
     if decision.ended is None:
         pursue_request(decision, seen, policy)
     return decision
@@ -72,7 +71,7 @@ def _follow_claim(decision: Decision, claim: Claim, seen: Evidence) -> Evidence:
 def _was_given_up(job: Job, seen: Evidence) -> bool:
     """By a cycle that then crashed or lost its lease. It would wait for its turn, only to run nothing."""
     is_void = seen.markers.claim is not None and seen.markers.claim.void
-    is_queued = job.kind is Kind.PACKED or (seen.status is not None and seen.status.phase is Phase.QUEUED)
+    is_queued = seen.status is not None and seen.status.phase is Phase.QUEUED
     return is_void and is_queued and job.started_at is None and job.request is None
 
 
@@ -126,6 +125,9 @@ def _has_left(job: Job, seen: Evidence) -> bool:
 def _after_leaving(decision: Decision, seen: Evidence, alive: bool, policy: Policy) -> None:
     job, claim = decision.job, seen.markers.claim
     found = verdict(job, seen)
+    if job.kind is Kind.PACKED and claim and claim.void and job.request is None and job.started_at is None:
+        decision.back_to_waiting("its claim was given up before it started")
+        return
     if found is None and claim and claim.void:
         found = LOST
     if found is None and not _stayed_missing(job, alive, policy) and not (seen.status and claim is None):
