@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from airflow_hpc.config.clusters import read_clusters
+from tests.conformance.saga import use_saga
 from tests.support.fake_pbs import FakePbs
 
-TARGETS = ["local", "slurm", "pbspro", "pbspro-no-history", "torque"]
+TARGETS = ["local", "slurm", "pbspro", "pbspro-no-history", "torque", "saga-fork", "saga-ssh", "saga-slurm"]
 REAL_CLUSTER = os.environ.get("HPC_TEST_CLUSTER")
 
 
@@ -25,6 +26,8 @@ def target(request, lab, tmp_path):
         lab.configure(**read_clusters(Path(file), tmp_path)[cluster].model_dump(exclude_unset=True))
     elif name == "slurm":
         request.getfixturevalue("slurm_lab")
+    elif name.startswith("saga-"):
+        use_saga(request, lab, name.removeprefix("saga-"))
     elif name != "local":
         pbs = FakePbs(tmp_path / "pbs", name.partition("-")[0], history="no-history" not in name)
         request.addfinalizer(pbs.stop)

@@ -1,5 +1,6 @@
 """What holds on every scheduler. Nothing here reads the cluster's files but through the product."""
 
+import re
 import time
 from pathlib import Path
 
@@ -15,7 +16,9 @@ TICKING = "while :; do echo tick; sleep 0.2; done"
 
 
 def scheduler(lab):
-    return lab.engine.cluster("test").scheduler
+    """The one that queues the jobs, which is behind the adaptor where there is SAGA."""
+    cluster = lab.engine.cluster("test")
+    return re.split("[+:]", cluster.saga_url)[0] if cluster.saga_url else cluster.scheduler
 
 
 def on_cluster(lab, command):
@@ -41,7 +44,7 @@ def submit_for_later(lab, seconds):
     """A job that stays queued for a while. Without a queue, it waits in the ledger until `let_in`."""
     if scheduler(lab) == "slurm":
         return lab.submit("echo ran", scheduler_args=[f"--begin=now+{seconds}"])
-    if scheduler(lab) in ("pbspro", "torque"):
+    if lab.engine.cluster("test").scheduler in ("pbspro", "torque"):  # SAGA would not pass -a on.
         later = on_cluster(lab, f"date -d '+{seconds} seconds' +%Y%m%d%H%M.%S").strip()
         return lab.submit("echo ran", scheduler_args=["-a", later])
     lab.configure(status="draining")
@@ -110,6 +113,12 @@ def test_cancel_while_running_beats_exit_0(target):
 
 
 def test_hold_and_release(target):
+    if target.engine.cluster("test").saga_url and scheduler(target) == "slurm":
+        job_set = submit_for_later(target, 3600)
+        with pytest.raises(ControlError, match="saga cannot hold a job once it is submitted"):
+            target.control("hold", target.jobs(job_set), PATIENCE_S)
+        assert target.job(job_set).state == "queued"
+        return
     job_set = submit_for_later(target, 5)
     [job] = target.control("hold", target.jobs(job_set), PATIENCE_S)
     assert (job.state, job.paused) == ("held", True)

@@ -68,11 +68,22 @@ class Sshd(Server):
             }
         )
 
+    def sessions(self):
+        """The processes that serve open connections."""
+        return [process for process in self._daemon.tree()[1:] if process.is_running()]
+
+    def refusals(self):
+        """Connections that ended without a login."""
+        return self._count("Connection closed by authenticating") + self._count("Connection reset by authenticating")
+
+    def log(self):
+        return self._log.read_text(errors="replace")
+
     def logins(self):
         return self._count("Accepted ")
 
     def _count(self, start):
-        return sum(line.startswith(start) for line in self._log.read_text(errors="replace").splitlines())
+        return sum(line.startswith(start) for line in self.log().splitlines())
 
     def _settings(self):
         return {

@@ -36,11 +36,14 @@ class Batch:
     def name(self, dialect: Dialect) -> str:
         return batch_name(self.job_set.experiment, self.carrier, dialect.name_length)
 
-    def script(self, dialect: Dialect) -> str:
+    def envelope(self, dialect: Dialect) -> Envelope:
         size = len(self.jobs) if self.is_array else None
-        envelope = Envelope(self.name(dialect), self.folder, size, self.job_set.handling.rerunnable)
-        mode = "worker" if self.jobs[0].kind is Kind.WORKER else "array" if size else "job"
-        return batch_script_text(dialect.header(envelope, self.variant.directives), self.directory, mode, self.carrier)
+        return Envelope(self.name(dialect), self.folder, size, self.job_set.handling.rerunnable)
+
+    def script(self, dialect: Dialect) -> str:
+        mode = "worker" if self.jobs[0].kind is Kind.WORKER else "array" if self.is_array else "job"
+        header = dialect.header(self.envelope(dialect), self.variant.directives)
+        return batch_script_text(header, self.directory, mode, self.carrier)
 
 
 def prepare_command(batch: Batch, dialect: Dialect) -> str:

@@ -1,6 +1,7 @@
 """What every part of the engine works with: the settings, the ledger and a connection to each cluster."""
 
 import asyncio
+import copy
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Self
 
@@ -46,6 +47,12 @@ class Engine:
     async def __aexit__(self, *_: object) -> None:
         await asyncio.gather(*(transport.close() for transport in self._transports.values()))
 
+    def with_ledger(self, ledger: Ledger) -> Self:
+        """It shares this engine's connections."""
+        twin = copy.copy(self)
+        twin.ledger = ledger
+        return twin
+
     def cluster(self, name: str) -> Cluster:
         return find_cluster(self.settings, name)
 
@@ -58,6 +65,10 @@ class Engine:
         return self._sites[name]
 
     def _new_site(self, cluster: Cluster, shell: Shell) -> Site:
+        if cluster.scheduler == "saga":
+            from airflow_hpc.engine.saga_site import SagaSite
+
+            return SagaSite(cluster, shell)
         return Site(cluster, shell)
 
     def _transport(self, cluster: Cluster) -> Transport:

@@ -12,7 +12,7 @@ from airflow_hpc.model.evidence import Answer, Markers, Phase, Receipt, Reply, S
 from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.rules.requests import FORCE_CANCEL_AFTER_SENDS
 from airflow_hpc.model.states import Action
-from airflow_hpc.remote import markers
+from airflow_hpc.remote import markers, vtorque
 from airflow_hpc.remote.layout import attempt_folder, shell_path
 from airflow_hpc.remote.shell import Shell
 from airflow_hpc.schedulers import dialect_named
@@ -54,12 +54,15 @@ class Site:
         self.cluster, self.shell = cluster, shell
         self.dialect = dialect_named(cluster.scheduler)
 
-    async def run(self, commands: Sequence[str]) -> list[Reply]:
-        """With the scheduler's commands within reach."""
+    @property
+    def prologue(self) -> str:
+        """Shell lines that bring the scheduler's commands within reach."""
         cluster = self.cluster
         on_path = f'PATH={shell_path(cluster.bin_dir)}:"$PATH"; export PATH' if cluster.bin_dir else ""
-        prologue = "\n".join([cluster.setup or "", on_path, self.dialect.prologue])
-        return await self.shell.run_each(commands, prologue, login=bool(cluster.setup))
+        return "\n".join([cluster.setup or "", on_path, self.dialect.prologue])
+
+    async def run(self, commands: Sequence[str]) -> list[Reply]:
+        return await self.shell.run_each(commands, self.prologue, login=bool(self.cluster.setup))
 
     async def observe(self, question: Question) -> Observation:
         """The status first, then the markers: a job that has vanished has written its exit marker by then."""
@@ -113,7 +116,8 @@ class Site:
 
     async def try_batches(self, batches: Sequence[Batch]) -> dict[str, Receipt]:
         """Tries the first at least."""
-        script = submit_script(batches, self.dialect, self.cluster.submit_command or self.dialect.submit_command)
+        command = vtorque.adapted(self.cluster.submit_command or self.dialect.submit_command)
+        script = submit_script(batches, self.dialect, command)
         directories = {batch.job_set.id: batch.directory for batch in batches}
         carriers = by_directory(((batch.job_set.id, batch.carrier) for batch in batches), directories)
         submitted, read = await self.run([script, markers.read_command({}, carriers)])

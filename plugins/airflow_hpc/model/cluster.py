@@ -1,7 +1,9 @@
 """One entry of `clusters.yaml`."""
 
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
@@ -11,6 +13,7 @@ from airflow_hpc.model.units import Duration, PositiveDuration
 
 Name = Annotated[Text, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
 Availability = Literal["online", "draining", "offline"]
+SAGA_PATH_RULE = "SAGA quotes nothing, so it takes only letters, digits and _./+- in a path."
 
 
 def _remote_folder(path: str) -> str:
@@ -22,6 +25,10 @@ def _remote_folder(path: str) -> str:
 
 
 RemoteFolder = Annotated[Text, AfterValidator(_remote_folder)]
+
+
+def is_safe_for_saga(path: str) -> bool:
+    return bool(re.fullmatch(r"~?[\w./+-]+", path, re.ASCII))
 
 
 class QueueLimits(Spec):
@@ -112,4 +119,21 @@ class Cluster(Spec):
             raise error_at(("ssh_options",), "these are options of the ssh program, so they need ssh_host.")
         if (self.scheduler == "saga") != bool(self.saga_url):
             raise error_at(("saga_url",), "saga_url and `scheduler: saga` go together.")
+        if self.saga_url:
+            self._check_saga(self.saga_url)
         return self
+
+    def _check_saga(self, text: str) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9+]*://([\w.-]+@)?[\w.-]+(:\d{1,5})?/?(\?[\w=&:.,-]*)?", text, re.ASCII):
+            raise error_at(
+                ("saga_url",), "write it like slurm+ssh://login.example.org, in lower case, with no password."
+            )
+        over_ssh = urlsplit(text).scheme.endswith("ssh")
+        if over_ssh and self.is_this_machine:
+            raise error_at(("saga_url",), "SAGA logs in through the cluster's ssh_conn_id or ssh_host, so give one.")
+        if not over_ssh and not self.is_this_machine:
+            raise error_at(("saga_url",), "it names this machine, but the cluster is reached over SSH. Add +ssh.")
+        if not is_safe_for_saga(self.work_root):
+            raise error_at(("work_root",), SAGA_PATH_RULE)
+        if self.submit_command:
+            raise error_at(("submit_command",), "SAGA chooses the submit command itself.")

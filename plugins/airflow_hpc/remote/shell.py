@@ -3,12 +3,14 @@
 import asyncio
 import secrets
 from collections.abc import AsyncIterator, Awaitable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TypeVar
+
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
 from airflow_hpc.model.errors import ClusterError
 from airflow_hpc.model.evidence import Reply
-from airflow_hpc.remote.transport import Process, Transport
+from airflow_hpc.remote.transport import Process, SilenceError, Transport, TurnedAwayError
 
 MAX_REPLY_BYTES = 2**29
 CHUNK_BYTES = 2**20
@@ -42,7 +44,7 @@ class Channel:
             async with asyncio.timeout(self._timeout):
                 return await step
         except TimeoutError:
-            raise ClusterError(f"The cluster was silent for {self._timeout:g} s (command_timeout).") from None
+            raise SilenceError(f"The cluster was silent for {self._timeout:g} s (command_timeout).") from None
 
     async def begin(self, script: str) -> None:
         begun = f"begin-{secrets.token_hex(8)}\n"
@@ -66,10 +68,13 @@ class Channel:
         with suppress(OSError):  # It may have ended already.
             self._process.stdin.write_eof()
 
-    async def read(self) -> bytes:
-        """The next piece of output; empty at its end."""
-        unread, self._unread = self._unread, b""
-        return unread or await self._in_time(self._process.stdout.read(CHUNK_BYTES))
+    async def read(self, patient: bool = False) -> bytes:
+        """The next piece of output; empty at its end. A patient reader keeps its own deadline."""
+        if self._unread:
+            unread, self._unread = self._unread, b""
+            return unread
+        reading = self._process.stdout.read(CHUNK_BYTES)
+        return await (reading if patient else self._in_time(reading))
 
     async def read_all(self) -> bytes:
         output = bytearray()
@@ -86,6 +91,20 @@ class Shell:
 
     @asynccontextmanager
     async def open(self, script: str, login: bool = False) -> AsyncIterator[Channel]:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(TurnedAwayError),
+            stop=stop_after_delay(self._timeout),
+            wait=wait_random_exponential(0.25, max=5),
+            reraise=True,
+        )
+        async with AsyncExitStack() as stack:
+            yield await retrying(self._enter, stack, script, login)
+
+    async def _enter(self, stack: AsyncExitStack, script: str, login: bool) -> Channel:
+        return await stack.enter_async_context(self._open_once(script, login))
+
+    @asynccontextmanager
+    async def _open_once(self, script: str, login: bool) -> AsyncIterator[Channel]:
         async with self.transport.start(_LOGIN_SHELL if login else _SHELL) as process:
             channel = Channel(process, self.transport, self._timeout)
             try:

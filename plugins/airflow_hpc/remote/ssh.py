@@ -5,13 +5,12 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 import asyncssh
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from airflow_hpc.model.errors import ClusterError, LoginError
-from airflow_hpc.remote.transport import Process
+from airflow_hpc.remote.transport import MOST_SESSIONS, Process, SilenceError, TurnedAwayError
 
 CONNECT_TIMEOUT_S = 30
-_CHANNELS = 8  # sshd allows ten on a connection by default.
+_PROBE_TIMEOUT_S = 3
 _WINDOW_BYTES = 2**24
 # How sshd turns a client away when it is past MaxStartups.
 _TURNED_AWAY = (asyncssh.ConnectionLost, ConnectionResetError, BrokenPipeError)
@@ -22,7 +21,8 @@ class SshConnection:
         self._name, self._connect = name, connect
         self._connection: asyncssh.SSHClientConnection | None = None
         self._connecting = asyncio.Lock()
-        self._channels = asyncio.Semaphore(_CHANNELS)
+        self._channels = asyncio.Semaphore(MOST_SESSIONS)
+        self._failure: ClusterError | None = None
 
     @asynccontextmanager
     async def start(self, command: str) -> AsyncIterator[Process]:
@@ -37,26 +37,49 @@ class SshConnection:
                     yield Process(process.stdin, process.stdout, process.stderr)
                 finally:
                     process.close()
+            except asyncssh.ChannelOpenError as error:
+                raise TurnedAwayError(f"The connection '{self._name}' gets no session: {_words(error)}") from error
+            except SilenceError:
+                await self._drop_if_frozen(connection)
+                raise
             except (asyncssh.Error, OSError) as error:
-                connection.abort()
-                self._connection = None
+                self._drop(connection)
                 raise ClusterError(f"The connection '{self._name}' was lost: {_words(error)}") from error
 
+    async def _drop_if_frozen(self, connection: asyncssh.SSHClientConnection) -> None:
+        """A slow command is no reason to cut off the others on its connection."""
+        try:
+            await asyncio.wait_for(connection.run("exit", request_pty=False, encoding=None), _PROBE_TIMEOUT_S)
+        except asyncssh.ChannelOpenError:
+            return
+        except (asyncssh.Error, OSError):
+            self._drop(connection)
+
+    def _drop(self, connection: asyncssh.SSHClientConnection) -> None:
+        connection.abort()
+        if self._connection is connection:
+            self._connection = None
+
     async def _connected(self) -> asyncssh.SSHClientConnection:
+        """Callers that waited for a login share its failure: sites ban an address that keeps failing."""
+        earlier_failure = self._failure
         async with self._connecting:
             if self._connection is None or self._connection.is_closed():
-                self._connection = await self._log_in()
+                if self._failure and self._failure is not earlier_failure:
+                    raise self._failure
+                try:
+                    self._connection = await self._log_in()
+                except ClusterError as error:
+                    self._failure = error
+                    raise
             return self._connection
 
     async def _log_in(self) -> asyncssh.SSHClientConnection:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_TURNED_AWAY),
-            stop=stop_after_attempt(8),
-            wait=wait_random_exponential(0.25, max=5),
-            reraise=True,
-        )
         try:
-            return await retrying(self._connect_in_time)
+            async with asyncio.timeout(CONNECT_TIMEOUT_S):
+                return await self._connect()
+        except _TURNED_AWAY as error:
+            raise TurnedAwayError(f"The host of connection '{self._name}' turns us away: {_words(error)}") from error
         except asyncssh.HostKeyNotVerifiable as error:
             raise LoginError(
                 f"The host key of connection '{self._name}' is unknown or has changed. Check it with the "
@@ -70,12 +93,11 @@ class SshConnection:
         except (asyncssh.Error, OSError) as error:
             raise ClusterError(f"Cannot reach the host of connection '{self._name}': {_words(error)}") from error
 
-    async def _connect_in_time(self) -> asyncssh.SSHClientConnection:
-        async with asyncio.timeout(CONNECT_TIMEOUT_S):
-            return await self._connect()
-
     def explain(self, stderr: str) -> ClusterError:
         return ClusterError(f"Connection '{self._name}' did not run our commands: {stderr or 'it was closed'}")
+
+    async def host(self) -> str | None:
+        return str((await self._connected()).get_extra_info("host"))
 
     async def close(self) -> None:
         if self._connection:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -10,7 +11,19 @@ from typing import Protocol
 
 from airflow_hpc.model.errors import ClusterError, LoginError
 
-_LOGIN_FAILURES = ("Permission denied", "Host key verification failed", "Too many authentication failures")
+_LOGIN_FAILURES = ("Permission denied", "Too many authentication failures")
+_DROPPED_AT_ONCE = "_exchange_identification"
+_SOCKET_IS_FULL = "Session open refused by peer"
+_JUMP_FAILED = re.compile("connect to host|Could not resolve|forwarding failed")
+MOST_SESSIONS = 8  # sshd allows ten on a connection, and ten logins at a time, by default.
+
+
+class SilenceError(ClusterError):
+    """A command gave no output in time. The connection under it may be dead."""
+
+
+class TurnedAwayError(ClusterError):
+    """sshd is past MaxStartups or MaxSessions. Nothing has run, so it is safe to try again."""
 
 
 class Reader(Protocol):
@@ -38,6 +51,9 @@ class Transport(Protocol):
 
     def explain(self, stderr: str) -> ClusterError:
         """Why our script did not start, from what was printed in its place."""
+
+    async def host(self) -> str | None:
+        """Where it logs in, if it does."""
 
     async def close(self) -> None: ...
 
@@ -79,6 +95,9 @@ class ThisMachine:
     def explain(self, stderr: str) -> ClusterError:
         return ClusterError(f"The shell did not run our commands: {stderr or 'it gave no reason'}")
 
+    async def host(self) -> str | None:
+        return None
+
     async def close(self) -> None:
         """Nothing is kept open."""
 
@@ -91,6 +110,12 @@ class SshProgram(ThisMachine):
         # ssh takes the first value that it is given, so the user's come before our defaults.
         defaults = {"ConnectTimeout": "30", "ServerAliveInterval": "30", "LogLevel": "ERROR"}
         self._options = [("BatchMode", "yes"), *options.items(), *defaults.items()]
+        self._sessions = asyncio.Semaphore(MOST_SESSIONS)
+
+    @asynccontextmanager
+    async def start(self, command: str) -> AsyncIterator[Process]:
+        async with self._sessions, super().start(command) as process:
+            yield process
 
     def _arguments(self, command: str) -> Sequence[str]:
         return [
@@ -102,8 +127,22 @@ class SshProgram(ThisMachine):
             command,
         ]
 
+    async def host(self) -> str | None:
+        return self._host.rpartition("@")[2]
+
     def explain(self, stderr: str) -> ClusterError:
-        if any(words in stderr for words in _LOGIN_FAILURES):
+        if "Host key verification failed" in stderr:
+            return LoginError(
+                f"The host key of {self._host}, or of its jump host, is unknown or has changed. Check it with the "
+                f"site, then run `ssh {self._host}` once to record it."
+            )
+        # A jump host's refusal also reads as a closed connection, and a full control socket as a refusal.
+        is_refused = any(words in stderr for words in _LOGIN_FAILURES)
+        if _SOCKET_IS_FULL in stderr or (
+            _DROPPED_AT_ONCE in stderr and not is_refused and not _JUMP_FAILED.search(stderr)
+        ):
+            return TurnedAwayError(f"{self._host} turns connections away: {stderr}")
+        if is_refused:
             return LoginError(
                 f"The login to {self._host} has expired or was refused: {stderr} "
                 f"Log in again with `ssh {self._host}`. Polling goes on by itself after that."

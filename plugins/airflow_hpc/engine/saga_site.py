@@ -1,0 +1,191 @@
+"""A cluster whose jobs SAGA submits, follows and cancels. Files, markers and receipts go through the usual shell."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from importlib.util import find_spec
+from shlex import quote
+from typing import Any
+from urllib.parse import urlsplit
+
+from airflow_hpc.engine import saga_process
+from airflow_hpc.engine.batches import Batch, prepare_command
+from airflow_hpc.engine.saga_process import Order, run_order
+from airflow_hpc.engine.site import Directories, Observation, Question, Site
+from airflow_hpc.model.cluster import SAGA_PATH_RULE, Cluster, is_safe_for_saga
+from airflow_hpc.model.errors import ClusterError, InputError
+from airflow_hpc.model.evidence import Answer, Interruption, Phase, Receipt, Reply, Status
+from airflow_hpc.model.job import Job
+from airflow_hpc.model.rules.requests import FORCE_CANCEL_AFTER_SENDS
+from airflow_hpc.model.states import Reason
+from airflow_hpc.remote import markers
+from airflow_hpc.remote.layout import shell_path, write_command
+from airflow_hpc.remote.shell import Channel, Shell
+from airflow_hpc.schedulers.saga import BAD_REQUEST, LAUNCHER, LAUNCHER_TEXT, Saga
+
+_PHASES = {
+    "New": Phase.QUEUED,
+    "Pending": Phase.QUEUED,
+    "Running": Phase.RUNNING,
+    "Suspended": Phase.SUSPENDED,
+    "Done": Phase.ENDED,
+    "Failed": Phase.ENDED,
+    "Canceled": Phase.ENDED,
+}
+_MISSING_COMMAND = re.compile(r"Error finding|Error locating|command not found")
+# SAGA leaves files for every job and every shell, and removes none.
+_TIDY = """cd {work_root}/.saga/adaptors/shell_job 2>/dev/null || exit 0
+grep -lsE 'DONE|FAILED|CANCELED' ./*/state | while read -r state; do rm -rf "${{state%/state}}"; done
+for script in monitor.*.sh; do
+    shell=${{script#monitor.}}; shell=${{shell%.sh}}
+    [ -p "fifo.$shell" ] && kill -0 "$shell" || rm -f "$script" "quit.$shell" "fifo.$shell" "bulk.$shell"
+done
+: >notifications"""
+
+
+class SagaSite(Site):
+    dialect: Saga
+
+    def __init__(self, cluster: Cluster, shell: Shell) -> None:
+        if not (find_spec("radical") and find_spec("radical.saga")):
+            raise InputError("`scheduler: saga` needs radical.saga: pip install 'airflow-provider-hpc[saga]'.")
+        super().__init__(cluster, shell)
+        self.dialect = Saga(cluster.saga_url or "")
+        self._work_root: str | None = None
+
+    async def ask_saga(self, **calls: Any) -> list[saga_process.Answer]:
+        self._work_root = self._work_root or await self._check_place()
+        order = Order(self.cluster.saga_url or "", f"{self._work_root}/.saga/", **calls)
+        return await run_order(order, self._open_session, self.cluster.command_timeout)
+
+    async def _check_place(self) -> str:
+        folder = shell_path(self.cluster.work_root)
+        work_root = (await self.shell.run(f"cd {folder} && pwd", "reach work_root")).decode().removesuffix("\n")
+        url, host = urlsplit(self.cluster.saga_url or ""), await self.shell.transport.host()
+        if host and url.hostname != host.lower():
+            raise InputError(f"saga_url names {url.hostname}, but the cluster's login goes to {host}. They must agree.")
+        if not is_safe_for_saga(work_root):
+            raise InputError(f"work_root is {work_root}, but {SAGA_PATH_RULE}")
+        return work_root
+
+    def _open_session(self, command: str) -> AbstractAsyncContextManager[Channel]:
+        return self.shell.open(f"{{ :\n{self.prologue}\n}} </dev/null >&2\n{command}", login=bool(self.cluster.setup))
+
+    async def observe(self, question: Question) -> Observation:
+        # SAGA asks about one job at a time, and takes a dead server or a purged job for an answer.
+        if self.dialect.native:
+            return await super().observe(question)
+        statuses = await (self._processes(question) if self.dialect.runs_processes else self._batch_jobs(question))
+        tidy = _TIDY.format(work_root=shell_path(self.cluster.work_root))
+        read, _ = await self.shell.run_each([markers.read_command(question.tokens, question.carriers), tidy])
+        findings = markers.read_findings(read)
+        for status in statuses:
+            found = findings.markers.get(status.name.rpartition("-")[2])
+            ended = found.exit if found else None
+            # SAGA's word can spoil a success. It never makes one.
+            if status.state in ("Failed", "Canceled") and ended and not ended.code:
+                status.failure = Reason.SIGNAL if ended.interruption is Interruption.NONE else None
+        return Observation(statuses, findings.markers, self._receipts(findings))
+
+    async def _processes(self, question: Question) -> list[Status]:
+        """SAGA knows no names for these, and after a reboot has them running for ever. So `ps` is asked first."""
+        [reply] = await self.run(self.dialect.list_commands())
+        live = {self.dialect.saga_id(status.batch_id): status for status in self.dialect.read_status(reply)}
+        asked = [job_id for job_id in map(self.dialect.saga_id, question.batch_ids) if job_id in live]
+        for answer in _complete(await self.ask_saga(look=asked)) if asked else ():
+            if answer.get("state") == "Suspended":
+                live[answer["seen"]].state, live[answer["seen"]].phase = answer["state"], Phase.SUSPENDED
+        return list(live.values())
+
+    async def _batch_jobs(self, question: Question) -> list[Status]:
+        if not (question.batch_ids or question.names or question.list_all):
+            return []
+        answers = _complete(await self.ask_saga(look=question.batch_ids, list=True))
+        for answer in answers:
+            if answer.get("listed") and answer["unseen"] in question.batch_ids:
+                raise ClusterError(f"SAGA lists job {answer['unseen']}, and cannot read it: {answer['error']}")
+        seen = [answer for answer in answers if "seen" in answer]
+        names = {} if all(answer["name"] for answer in seen) else await self._names_by_receipt(question)
+        return [
+            Status(job["seen"], name, job["state"], _PHASES.get(job["state"], Phase.UNKNOWN))
+            for job in seen
+            if (name := job["name"] or names.get(job["seen"]))
+        ]
+
+    async def _names_by_receipt(self, question: Question) -> dict[str, str]:
+        """For an adaptor that forgets names: the id that it gave for a token, until that job's script has ended."""
+        [reply] = await self.shell.run_each([markers.read_command(question.tokens, question.tokens)])
+        findings = markers.read_findings(reply)
+        ended = {token for token, found in findings.markers.items() if found.exit}
+        receipts = self._receipts(findings).items()
+        return {
+            receipt.batch_id: f"hpc-{token}" for token, receipt in receipts if receipt.batch_id and token not in ended
+        }
+
+    async def try_batches(self, batches: Sequence[Batch]) -> dict[str, Receipt]:
+        prepared = await self.shell.run_each([self._prepare_command(batch) for batch in batches])
+        receipts = {
+            batch.carrier: Receipt(Answer.DOUBTFUL, message=f"cannot write the job's files: {reply.message}")
+            for batch, reply in zip(batches, prepared, strict=True)
+            if reply.exit_code
+        }
+        if ready := {batch.carrier: batch for batch in batches if batch.carrier not in receipts}:
+            replies = await self._submit(ready)
+            # What was not tried is prepared again by a later round.
+            await self.shell.run_each([_record(batch, replies.get(carrier)) for carrier, batch in ready.items()])
+            receipts |= {carrier: self.dialect.read_receipt(reply) for carrier, reply in replies.items()}
+        return receipts
+
+    def _prepare_command(self, batch: Batch) -> str:
+        launcher = [write_command(LAUNCHER, LAUNCHER_TEXT)] if self.dialect.runs_processes else []
+        return " &&\n".join([prepare_command(batch, self.dialect), *launcher, "echo started >receipt"])
+
+    async def _submit(self, batches: Mapping[str, Batch]) -> dict[str, Reply]:
+        """A reply for the first at least. The first failure ends the round."""
+        dialect = self.dialect
+        jobs = {key: dialect.description(b.envelope(dialect), b.variant.directives) for key, b in batches.items()}
+        try:
+            answers = await self.ask_saga(submit=jobs)
+        except InputError as error:
+            answers = [{"failed": str(error), "bad": True}]
+        replies = {answer["submitted"]: _reply(answer) for answer in answers if "submitted" in answer}
+        if "failed" in (last := answers[-1]):
+            tried = [answer["trying"] for answer in answers if "trying" in answer] or list(batches)[:1]
+            replies.setdefault(tried[-1], _reply(last | {"error": last["failed"]}))
+        return replies
+
+    async def cancel(self, jobs: Sequence[Job], verified: set[str], directories: Directories) -> str | None:
+        if self.dialect.runs_processes:
+            # SAGA kills a process at once, so the wrapper first gets its chance to end it in good order.
+            verified = verified & {job.id for job in jobs if job.request_sent >= FORCE_CANCEL_AFTER_SENDS}
+        return await super().cancel(jobs, verified, directories)
+
+    async def cancel_batch_jobs(self, batch_ids: Sequence[str], force: bool = False) -> str | None:
+        answers = await self.ask_saga(cancel=[self.dialect.saga_id(batch_id) for batch_id in batch_ids])
+        return next(filter(None, (answer.get("error") or answer.get("failed") for answer in answers)), None)
+
+
+def _complete(answers: list[saga_process.Answer]) -> list[saga_process.Answer]:
+    if "failed" in answers[-1]:
+        raise ClusterError(explain(answers[-1]["failed"]))
+    return answers
+
+
+def explain(words: str) -> str:
+    hint = " Set bin_dir, or a setup command that puts it on PATH, in clusters.yaml."
+    return f"SAGA: {words}{hint if _MISSING_COMMAND.search(words) else ''}"
+
+
+def _reply(answer: saga_process.Answer) -> Reply:
+    if "error" not in answer:
+        return Reply(0, f"{answer['id']}\n".encode())
+    is_bad = answer.get("bad") or _MISSING_COMMAND.search(answer["error"])
+    return Reply(BAD_REQUEST if is_bad else 1, b"", f"{explain(answer['error'])}\n".encode())
+
+
+def _record(batch: Batch, reply: Reply | None) -> str:
+    folder = quote(batch.folder)
+    if reply is None:
+        return f"[ -e {folder}/claim ] || rm -r {folder}"
+    out, err = write_command("receipt.out", reply.stdout.decode()), write_command("receipt.err", reply.stderr.decode())
+    return f'cd {folder} && {out} && {err} && echo "{reply.exit_code} ." >>receipt'
