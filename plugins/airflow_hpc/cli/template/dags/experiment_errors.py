@@ -1,0 +1,1 @@
+../../../../../dags/experiment_errors.py

@@ -1,0 +1,1 @@
+../../../../../dags/hpc_reaper.py
