@@ -36,7 +36,8 @@ def get_provider_info() -> dict[str, Any]:
                         "s3://results/hpc",
                     ),
                     "installation": _option(
-                        "Tells this Airflow from others that share its ledger. By default, AIRFLOW_HOME.",
+                        "Tells this Airflow from others that share its ledger. Give all its machines the same name. "
+                        "By default, AIRFLOW_HOME.",
                         "production",
                     ),
                 },

@@ -6,7 +6,10 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from airflow_hpc.model.errors import InputError
+
 _CHECKOUT = Path(__file__).parents[3]
+_INDIRECT = ("_cmd", "_secret")
 
 
 @dataclass(frozen=True)
@@ -37,22 +40,30 @@ def load_settings() -> Settings:
 def _airflow_cfg() -> configparser.ConfigParser:
     file = configparser.ConfigParser(interpolation=None, strict=False)
     path = Path(os.environ.get("AIRFLOW_CONFIG") or airflow_home() / "airflow.cfg").expanduser()
-    file.read(path, encoding="utf-8-sig")
+    try:
+        file.read(path, encoding="utf-8-sig")
+    except (configparser.Error, UnicodeDecodeError) as error:
+        # Not the error's own words, which quote the line, and so perhaps a password.
+        line = getattr(error, "lineno", None) or next((number for number, _ in getattr(error, "errors", ())), None)
+        where, what = (f"{path}:{line}", "an option in a section") if line else (path, "UTF-8 text")
+        raise InputError(f"{where}: this is not {what}.") from None
     return file
 
 
 def option(section: str, name: str, file: configparser.ConfigParser | None = None) -> str | None:
     file = file or _airflow_cfg()
     variable = f"AIRFLOW__{section}__{name}".upper()
-    if value := os.environ.get(variable) or file.get(section, name, fallback="").replace("%%", "%"):
+    # In Airflow's order: the environment before the file, and in each a value before a command or a secret.
+    if value := os.environ.get(variable):
         return os.path.expandvars(value)
-    for suffix in ("_cmd", "_secret"):
-        if variable + suffix.upper() in os.environ or file.has_option(section, name + suffix):
-            # Only Airflow knows its secrets backends.
-            providers = importlib.import_module("airflow.providers_manager").ProvidersManager()
-            providers.initialize_providers_configuration()
-            return str(importlib.import_module("airflow.configuration").conf.get(section, name))
-    return None
+    if not any(variable + suffix.upper() in os.environ for suffix in _INDIRECT):
+        if value := file.get(section, name, fallback="").replace("%%", "%"):
+            return os.path.expandvars(value)
+        if not any(file.has_option(section, name + suffix) for suffix in _INDIRECT):
+            return None
+    # Only Airflow knows its secrets backends.
+    importlib.import_module("airflow.providers_manager").ProvidersManager().initialize_providers_configuration()
+    return str(importlib.import_module("airflow.configuration").conf.get(section, name))
 
 
 def project_folder(start: Path) -> Path | None:
