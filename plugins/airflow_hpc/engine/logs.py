@@ -49,7 +49,8 @@ async def explain_failures(engine: Engine, set_id: str) -> str | None:
         return None
     lines = [f"{len(failed)} of {job_set.size} job(s) did not succeed."]
     for job in failed[:_FAILURES_EXPLAINED]:
-        lines.append(f"Job {job.label} on {job.cluster}: {job.outcome}: {job.detail}")
+        detail = "" if (job.detail or "") in job.outcome else f": {job.detail}"
+        lines.append(f"Job {job.label} on {job.cluster}: {job.outcome}{detail}")
         lines += await _end_of_stderr(engine, job)
     return "\n".join(lines)
 

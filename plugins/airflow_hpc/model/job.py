@@ -177,6 +177,8 @@ class Variant:
     nodes: int | None = None
     cpus: int | None = None
     walltime_s: int | None = None
+    memory_bytes: int | None = None
+    """Per node."""
 
 
 @dataclass

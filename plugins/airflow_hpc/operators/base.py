@@ -21,10 +21,14 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+class BadInputError(AirflowFailException):
+    """`airflow-hpc trigger` knows it by this name, in the task's log."""
+
+
 def fail(error: HpcError | str) -> NoReturn:
     """For what another try of the task would not change."""
     log.error("%s", error, extra={"bad_input": isinstance(error, InputError)})
-    raise AirflowFailException(str(error)) from None
+    raise (BadInputError if isinstance(error, InputError) else AirflowFailException)(str(error)) from None
 
 
 class EngineOperator(BaseOperator):

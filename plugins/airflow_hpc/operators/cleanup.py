@@ -5,6 +5,7 @@ from airflow.sdk import Context
 from airflow_hpc.engine.cleanup import clean_up
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.hooks.hpc import as_names
+from airflow_hpc.hooks.tasks import task_key
 from airflow_hpc.operators.base import SetOperator, fail
 from airflow_hpc.operators.collect import HpcCheckOperator
 
@@ -28,9 +29,8 @@ class HpcCleanupOperator(SetOperator):
     def _was_cut_short(self, context: Context) -> bool:
         """Marking a run with a teardown as failed only skips its other tasks, and skipped leaves make it green."""
         ti = context["ti"]
-        suffix = f"_{ti.map_index}" if ti.map_index is not None and ti.map_index >= 0 else ""
         beside = self.task_group.children.values() if self.task_group else ()
-        checks = [task.task_id + suffix for task in beside if isinstance(task, HpcCheckOperator)]
+        checks = [task_key(task.task_id, ti.map_index) for task in beside if isinstance(task, HpcCheckOperator)]
         states = ti.get_task_states(dag_id=ti.dag_id, run_ids=[ti.run_id]).get(ti.run_id, {}) if checks else {}
         if not any(states.get(check) == "skipped" for check in checks):
             return False

@@ -2,9 +2,11 @@
 
 from importlib import import_module
 
+from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.errors import InputError, did_you_mean
 from airflow_hpc.model.evidence import Reply, Status
 from airflow_hpc.schedulers.base import Dialect
+from airflow_hpc.schedulers.saga import Saga
 
 __all__ = ["read_status"]
 
@@ -16,6 +18,10 @@ def dialect_named(name: str) -> Dialect:
         raise InputError(f"There is no scheduler {name!r}.{did_you_mean(name, _CLASSES)}")
     dialect: Dialect = getattr(import_module(f"{__name__}.{name}"), _CLASSES[name])()
     return dialect
+
+
+def dialect_for(cluster: Cluster) -> Dialect:
+    return Saga(cluster.saga_url) if cluster.saga_url else dialect_named(cluster.scheduler)
 
 
 def read_status(dialect: str, stdout: bytes) -> list[Status]:

@@ -9,14 +9,14 @@ from weakref import WeakKeyDictionary
 
 from airflow.triggers.base import BaseTrigger, TriggerEvent
 
-from airflow_hpc.engine.control import request
 from airflow_hpc.engine.poller import Poller
 from airflow_hpc.hooks.connections import new_engine
-from airflow_hpc.model.states import LIVE_STATES, Action
+from airflow_hpc.hooks.tasks import task_key
+from airflow_hpc.triggers.kills import ENDED_TASK_STATES, Kill, Kills
 
-_ENDED_TASK_STATES = ("failed", "success", "skipped", "upstream_failed", "removed")
 _CONFIRM_KILL_WITHIN_S = 20
 _POLLERS: WeakKeyDictionary[asyncio.AbstractEventLoop, Poller] = WeakKeyDictionary()
+_KILLS: WeakKeyDictionary[asyncio.AbstractEventLoop, Kills] = WeakKeyDictionary()
 
 log = logging.getLogger(__name__)
 
@@ -53,27 +53,13 @@ class HpcJobTrigger(BaseTrigger):
         yield TriggerEvent({"ended": True})  # type: ignore[no-untyped-call]
 
     async def on_kill(self) -> None:
-        # Airflow also calls this for a cleared task, and for one that another triggerer has taken over.
-        state = await asyncio.to_thread(self._task_state)
-        if state not in _ENDED_TASK_STATES:
-            log.info("The task is %s, so its jobs go on.", state or "to run again")
-            return
-        await asyncio.to_thread(self._cancel, f"its task was marked {state}")
-        with suppress(TimeoutError):
-            await asyncio.wait_for(follow(self.set_ids), _CONFIRM_KILL_WITHIN_S)
-
-    def _task_state(self) -> str | None:
-        from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
-
         ti = self.task_instance
         if ti is None:
-            return None
-        states = RuntimeTaskInstance.get_task_states(
-            dag_id=ti.dag_id, task_ids=[ti.task_id], run_ids=[ti.run_id], map_index=ti.map_index
-        )
-        return next(iter(states.get(ti.run_id, {}).values()), None)
-
-    def _cancel(self, why: str) -> None:
-        ledger = new_engine("trigger").ledger
-        live = [job for set_id in self.set_ids for job in ledger.jobs.of_set(set_id, LIVE_STATES)]
-        request(ledger, live, Action.CANCEL, "trigger", why=why)
+            return
+        kills = _KILLS.setdefault(asyncio.get_running_loop(), Kills())
+        state = await kills.settle(Kill(ti.dag_id, ti.run_id, task_key(ti.task_id, ti.map_index), self.set_ids))
+        if state not in ENDED_TASK_STATES:
+            log.info("The task is %s, so its jobs go on.", state or "not known to have ended")
+            return
+        with suppress(TimeoutError):
+            await asyncio.wait_for(follow(self.set_ids), _CONFIRM_KILL_WITHIN_S)
