@@ -33,7 +33,10 @@ class ResultFolder:
         import fsspec
 
         self.url = url
-        self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        try:
+            self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        except (ImportError, ValueError) as error:
+            raise InputError(f"[hpc] results_url, {url}, cannot be used: {error}") from None
 
     @classmethod
     def of(cls, job_set: JobSet, results_url: str) -> "ResultFolder":
