@@ -29,7 +29,11 @@ def junit_xml(result: RunResult) -> str:
     for job in result.jobs:
         case = add_case("jobs", job_name(job), job.usage.walltime_s or 0)
         if job.state is not State.SUCCEEDED:
-            fail(case, job.reason or job.state, "; ".join([outcome(job), *job.problems]))
+            fail(
+                case,
+                job.reason or job.state,
+                "; ".join([outcome(job), *(p for p in job.problems if p not in outcome(job))]),
+            )
         facts = {"job": job.id, "batch id": job.batch_id, "stdout": job.stdout, "stderr": job.stderr}
         SubElement(case, "system-out").text = "\n".join(f"{k}: {v}" for k, v in facts.items() if v)
     found = findings(result)
