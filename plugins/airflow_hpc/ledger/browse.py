@@ -14,7 +14,7 @@ from airflow_hpc.ledger.tables import attempts, job_sets, jobs, placements, samp
 from airflow_hpc.model.job import Job, JobSet, Kind, job_id
 from airflow_hpc.model.states import State
 
-_NEWEST_FIRST = (job_sets.c.created_at.desc(), job_sets.c.id)
+_NEWEST_FIRST = (job_sets.c.created_at.desc(), job_sets.c.id.desc())
 _FEW_JOBS = 2000
 
 
@@ -35,7 +35,9 @@ class Filter:
         c = job_sets.c
         equal = [(c.installation, self.installation), (c.run_id, self.run_id)]
         equal += [(c.experiment, self.experiment), (c.user_name, self.user)]
-        among = [(c.dag_id, self.dag_ids), (c.id, self.set_ids)]
+        # As an expression it has no index, which keeps SQLite from fetching every DAG's sets in order to sort them.
+        dag_id = c.dag_id if self.run_id else c.dag_id + ""
+        among = [(dag_id, self.dag_ids), (c.id, self.set_ids)]
         return [column == value for column, value in equal if value is not None] + [
             column.in_(sorted(values)) for column, values in among if values is not None
         ]
@@ -72,7 +74,8 @@ class Browse:
         # Walking back through the sets fills a page soon only if many match. Rare jobs are looked up instead.
         if len(rare := self._rows(matching.limit(_FEW_JOBS))) < _FEW_JOBS:
             query = query.where(job_sets.c.id.in_({row.set_id for row in rare}))
-        return query.where(matching.where(jobs.c.set_id == job_sets.c.id, jobs.c.kind != Kind.WORKER).exists())
+        of_this_set = (jobs.c.set_id == job_sets.c.id, jobs.c.kind.in_([Kind.BATCH, Kind.PACKED]))
+        return query.where(matching.where(*of_this_set).exists())
 
     def sets(self, wanted: Filter, limit: int, offset: int = 0) -> list[JobSet]:
         """Those that have a matching job, newest first."""

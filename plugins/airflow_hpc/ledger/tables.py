@@ -33,7 +33,9 @@ job_sets = Table(
     _required("created_at", Double),
     Column("collected_at", Double),
     Index("hpc_job_sets_by_run", "dag_id", "run_id"),
-    Index("hpc_job_sets_by_time", "created_at"),
+    # These two let the page filter and list the sets without reading their rows.
+    Index("hpc_job_sets_by_time", "created_at", "id", "installation", "dag_id", "experiment", "user_name"),
+    Index("hpc_job_sets_by_source", "dag_id", "experiment", "user_name", "installation"),
 )
 
 placements = Table(

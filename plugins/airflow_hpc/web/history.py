@@ -65,8 +65,8 @@ def _trend(metric: str, samples: list[Sample]) -> Trend:
 def usage(visitor: Visitor, days: int) -> list[dict[str, Any]]:
     """A row for each experiment, the largest first, with its outcomes inside. Zero days stands for all time."""
     since = visitor.ledger.now() - days * 86400 if days else 0
-    by_experiment = defaultdict(list)
-    for row in usage_by(visitor.ledger.database, ["experiment", "outcome"], since, sorted(visitor.readable.dag_ids)):
+    by_experiment, dag_ids = defaultdict(list), sorted(visitor.readable.dag_ids)
+    for row in usage_by(visitor.ledger.database, ["experiment", "outcome"], since, dag_ids, visitor.installation):
         by_experiment[row["experiment"]].append(row)
     totals = [
         {"experiment": experiment, "outcomes": rows, **{name: _total(rows, name) for name in FIGURES}}

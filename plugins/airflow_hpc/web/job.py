@@ -12,7 +12,7 @@ from airflow_hpc.model.errors import ControlError
 from airflow_hpc.model.job import Event, Job, JobSet, Kind, Placement
 from airflow_hpc.model.rules.requests import ask_for
 from airflow_hpc.model.states import Action, Reason
-from airflow_hpc.schedulers import dialect_named
+from airflow_hpc.schedulers import dialect_for
 from airflow_hpc.web.access import Visitor, VisitorDep
 from airflow_hpc.web.rows import iso, job_rows, known_clusters
 from airflow_hpc.web.tails import Tails
@@ -37,7 +37,7 @@ def one_job(job_id: str, visitor: VisitorDep) -> dict[str, Any]:
         "task_id": job_set.owner.task_id,
         "in_airflow": job_set.owner.process is None,
         "collected": job_set.collected_at is not None,
-        "requested": {"nodes": variant.nodes, "cpus": variant.cpus, "walltime_s": variant.walltime_s},
+        "requested": {name: getattr(variant, name) for name in ("nodes", "cpus", "walltime_s", "memory_bytes")},
         "usage": {"walltime_s": job.walltime_s, "cpu_s": job.cpu_s, "memory_bytes": job.memory_bytes},
         "events": [_event(event) for event in ledger.events.of_job(job)],
         "earlier_attempts": [
@@ -86,4 +86,4 @@ def _script(visitor: Visitor, job: Job, job_set: JobSet, placement: Placement) -
         return None
     members = [job] * (1 if job.slot is None else Browse(visitor.ledger.database).array_size(job))
     batch = Batch(job_set, placement.directory, placement.variants[job.variant], job.carrier, members)
-    return batch.script(dialect_named(cluster.scheduler))
+    return batch.script(dialect_for(cluster))

@@ -87,7 +87,7 @@ def sets_of_task(of_run: Sequence[JobSet], task_id: str, map_index: str) -> Sequ
     group = task_id.rpartition(".")[0]
     own = [job_set for job_set in of_run if job_set.owner.task_id == task_id]
     near = own or [job_set for job_set in of_run if job_set.owner.task_id.rpartition(".")[0] == group] or of_run
-    return [job_set for job_set in near if str(job_set.owner.map_index) == map_index] or near
+    return [job_set for job_set in near if str(job_set.owner.map_index) == map_index != "-1"] or near
 
 
 @router.get("/jobs")

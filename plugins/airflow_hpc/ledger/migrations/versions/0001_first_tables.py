@@ -104,7 +104,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("task_key"),
     )
     op.create_index("hpc_job_sets_by_run", "hpc_job_sets", ["dag_id", "run_id"])
-    op.create_index("hpc_job_sets_by_time", "hpc_job_sets", ["created_at"])
+    op.create_index("hpc_job_sets_by_source", "hpc_job_sets", ["dag_id", "experiment", "user_name", "installation"])
+    op.create_index(
+        "hpc_job_sets_by_time",
+        "hpc_job_sets",
+        ["created_at", "id", "installation", "dag_id", "experiment", "user_name"],
+    )
     op.create_table(
         "hpc_jobs",
         sa.Column("id", sa.Text(), nullable=False),

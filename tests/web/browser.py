@@ -1,0 +1,29 @@
+"""Real Chromium, logged in to a real Airflow."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.programs import program
+
+PATIENCE_MS = 90_000
+
+
+@contextmanager
+def chromium():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"))
+        yield browser
+        browser.close()
+
+
+def log_in(browser, url, user, password):
+    page = browser.new_context(viewport={"width": 1360, "height": 860}, locale="en-US").new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(f"{url}/auth/login")
+    page.locator("input[name=username]").fill(user)
+    page.locator("input[name=password]").fill(password)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link", name="HPC", exact=True)).to_be_visible()
+    return page
