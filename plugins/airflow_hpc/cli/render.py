@@ -20,7 +20,7 @@ def render(
     from airflow_hpc.engine.batches import Batch
     from airflow_hpc.model.job import TOKEN_LENGTH, Job, JobSet, Kind, Owner, job_id
     from airflow_hpc.remote.layout import point_text, set_folder_name
-    from airflow_hpc.schedulers import dialect_named
+    from airflow_hpc.schedulers import dialect_for
 
     plan = plan_for(file, params, cluster)
     if job >= len(plan.points):
@@ -28,7 +28,7 @@ def render(
     for warning in plan.warnings:
         warn(warning)
     experiment, place, token = plan.experiment, plan.clusters[0], "x" * TOKEN_LENGTH
-    dialect, point, variant = dialect_named(place.cluster.scheduler), plan.points[job], plan.variant_of[job]
+    dialect, point, variant = dialect_for(place.cluster), plan.points[job], plan.variant_of[job]
     is_packed = experiment.submit_as == "packed"
     members = plan.variant_of.count(variant) if experiment.submit_as == "array" and dialect.index_expression else 1
     job_set = JobSet(token, experiment.name, Owner("", "", "", ""), experiment, len(plan.points), 0)

@@ -6,6 +6,7 @@ from typing import Any
 
 from airflow_hpc.config.yaml_file import Location
 from airflow_hpc.model.base import WrittenFloat, as_text
+from airflow_hpc.model.params import parse_number
 from airflow_hpc.model.units import format_duration, parse_duration
 
 _NOT_TEMPLATES = ("env", "modules", "scheduler_args", "remote_inputs", "outputs")
@@ -19,6 +20,12 @@ def doubts(keys: Mapping[str, Any]) -> list[tuple[Location, str]]:
         path = location[2:] if location[0] == "clusters" else location
         if path and (doubt := _doubt(path, value)):
             first.setdefault(doubt, location)
+    rows = keys.get("sweep")
+    for name in rows[0] if isinstance(rows, list) else ():
+        column = [row[name] for row in rows or ()]
+        words = [value for value in column if isinstance(value, str) and parse_number(value) is None]
+        if words and any(isinstance(value, str) and parse_number(value) is not None for value in column):
+            first[f"{name} has numbers and also {words[0][:40]!r}, so all of it is text."] = ("sweep",)
     return [(location, doubt) for doubt, location in first.items()][:5]
 
 

@@ -16,6 +16,7 @@ MAX_COLUMNS = 200
 _LOCAL_NUMBER = re.compile(
     r"[-+]?(?:\d+,\d+(?:[eE][-+]?\d+)?|\d{1,3}(?:,\d\d)*(?:[,.' \u00a0\u202f\u2019]\d{3})+(?:[.,]\d+)?)"
 )
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|Err:\d+")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 
 _Row = tuple[int, list[str]]
@@ -74,6 +75,8 @@ def _typed(path: Path, name: str, cells: list[tuple[int, str]], delimiter: str) 
     for line, cell in cells:
         if not cell:
             raise InputError(f"{path}:{line}: there is no value for {name}.")
+        if _SPREADSHEET_ERROR.fullmatch(cell):
+            raise InputError(f"{path}:{line}: {name} is '{cell}', which is a spreadsheet's error.")
         try:
             single_value(cell)
         except ValueError as error:

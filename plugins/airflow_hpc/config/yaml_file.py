@@ -92,6 +92,8 @@ class YamlFile:
             began = getattr(error, "context_mark", None)
             since = f", in what begins on line {began.line + 1}" if began and began.line + 1 != line else ""
             hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, problem)), "")
+            if "\u00a0" in "".join(text.split("\n")[max(0, line - 2) : line]):
+                hint = " There is a no-break space here or on the line above. Type a plain space."
             raise InputError(f"{self.path}:{line}: not valid YAML: {problem}{since}.{hint}") from None
         except (AssertionError, OverflowError, ValueError) as error:  # From a bad %YAML line or \U escape.
             raise self.error((), f"not valid YAML: {error}.") from None

@@ -10,6 +10,7 @@ from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import stop_set
 from airflow_hpc.engine.harvest import Harvest, harvest
 from airflow_hpc.engine.store import RESULT_FILE, ResultFolder, stored_result
+from airflow_hpc.model.errors import ClusterError
 from airflow_hpc.model.job import Job, JobSet, Kind
 from airflow_hpc.model.result import RunResult
 from airflow_hpc.model.states import Reason
@@ -29,11 +30,15 @@ async def collect(engine: Engine, set_id: str) -> RunResult:
         return stored_result(ledger.sets.get(set_id))
 
     harvests: dict[str, Harvest] = {}
-    for found in await asyncio.gather(*(harvest(engine, job_set, p, jobs, store) for p in placements if p.staged)):
-        harvests |= found
+    try:
+        for found in await asyncio.gather(*(harvest(engine, job_set, p, jobs, store) for p in placements if p.staged)):
+            harvests |= found
+    except ClusterError:
+        if job_set.collected_at or not ledger.sets.get(set_id).collected_at:
+            raise
     is_gone = any(files.is_gone for files in harvests.values())
-    if ledger.sets.get(set_id).collected_at and (is_gone or not may_improve):
-        # What is stored stands: another process may have collected it meanwhile, or the site purged the directory.
+    if ledger.sets.get(set_id).collected_at and (is_gone or not job_set.collected_at):
+        # Another process has collected it meanwhile, or what we were copying has been removed.
         return stored_result(ledger.sets.get(set_id))
     return await asyncio.to_thread(_conclude, engine, job_set, jobs, harvests, store)
 

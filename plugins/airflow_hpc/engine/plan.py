@@ -17,7 +17,7 @@ from airflow_hpc.model.job import Variant
 from airflow_hpc.model.params import choose_values
 from airflow_hpc.model.resources import Resources, with_sane_memory
 from airflow_hpc.remote import layout
-from airflow_hpc.schedulers import dialect_named
+from airflow_hpc.schedulers import dialect_for
 from airflow_hpc.schedulers.base import Request
 from airflow_hpc.schedulers.directives import join_continued
 
@@ -77,7 +77,7 @@ def make_plan(
     for name, path in (more_inputs or {}).items():
         if inputs.setdefault(name, path) != path:
             raise definition.error(("inputs",), f"'{name}' also comes from an earlier job.")
-    scripts, warnings = [script for script, _ in numbers], [*definition.warnings, *_unfilled(definition)]
+    scripts, warnings = [script for script, _ in numbers], [*definition.warnings, *_doubts_about_script(definition)]
     for position, plan in enumerate(plans):
         requests = [_request(definition, plan, script, resources[position]) for script, resources in numbers]
         plan.variants = [_variant(request) for request in requests]
@@ -110,11 +110,13 @@ def _script_maker(definition: Definition) -> Callable[[Mapping[str, Scalar]], st
     return render
 
 
-def _unfilled(definition: Definition) -> list[str]:
-    experiment = definition.experiment
+def _doubts_about_script(definition: Definition) -> list[str]:
+    experiment, text = definition.experiment, definition.script_text()
+    if not text.strip():
+        return [str(definition.error(("script" if experiment.script else "command",), "it is empty."))]
     if not experiment.script or experiment.script.lower().endswith(".j2"):
         return []
-    placed = re.findall(r"\{\{ (\w+) \}\}", definition.script_text())
+    placed = re.findall(r"\{\{ (\w+) \}\}", text)
     names = [name for name in placed if name in experiment.params or name in experiment.swept_names]
     message = "it is not named *.j2, so {{{{ {0} }}}} stays as it is written. Use the variable {0}, or rename it."
     return [str(definition.error(("script",), message.format(name))) for name in names[:1]]
@@ -144,7 +146,7 @@ def _resource_maker(definition: Definition, plan: ClusterPlan) -> Callable[[Mapp
 
 def _request(definition: Definition, plan: ClusterPlan, script: str, resources: Resources) -> Request:
     source = definition.experiment.script
-    return dialect_named(plan.cluster.scheduler).request(
+    return dialect_for(plan.cluster).request(
         script,
         str(definition.folder / source) if source else "command",
         resources,
@@ -157,7 +159,7 @@ def _variant(request: Request) -> Variant:
     asked = request.resources
     cpus = min((asked.nodes or 1) * (asked.cpus or asked.ranks or 1), 2**31 - 1)  # The ledger holds no more.
     walltime_s = max(1, round(asked.walltime)) if asked.walltime else None
-    return Variant(request.directives, asked.queue, asked.account, asked.nodes or 1, cpus, walltime_s)
+    return Variant(request.directives, asked.queue, asked.account, asked.nodes or 1, cpus, walltime_s, asked.memory)
 
 
 def _add_workers(definition: Definition, plan: ClusterPlan, script: str, requests: Sequence[Request]) -> None:
@@ -187,7 +189,7 @@ def _texts(
     requests: Sequence[Request],
     inputs: Mapping[str, Path],
 ) -> dict[str, str]:
-    dialect, around = dialect_named(plan.cluster.scheduler), plan.surroundings
+    dialect, around = dialect_for(plan.cluster), plan.surroundings
     taken = {name.partition("/")[0] for name in inputs}
     for path in around.remote_inputs:
         if (name := PurePosixPath(path).name) in taken:

@@ -103,10 +103,12 @@ hpc_run() {
     wait "$hpc_payload"
     hpc_code=$?
     while [ -n "$hpc_woken" ]; do
-        hpc_woken=
+        # `wait` also gives 127 for a child that it has reported already.
+        hpc_woken= hpc_forgotten=127
+        ! kill -0 "$hpc_payload" 2>/dev/null || hpc_forgotten=
         wait "$hpc_payload"
         hpc_again=$?
-        [ "$hpc_again" = 127 ] || hpc_code=$hpc_again
+        [ "$hpc_again" = "$hpc_forgotten" ] || hpc_code=$hpc_again
     done
     hpc_payload=
     [ -z "$hpc_signalled" ] || hpc_cause=signal
