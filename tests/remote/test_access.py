@@ -315,7 +315,9 @@ _STORE_CONNECTION = """
 import sys
 from airflow import settings
 from airflow.models.connection import Connection
+from airflow.models.team import Team
 from airflow.utils.session import create_session
+Team.__table__.create(settings.engine)
 Connection.__table__.create(settings.engine)
 with create_session() as session:
     session.add(Connection.from_json(sys.stdin.read(), conn_id="stored"))

@@ -150,8 +150,9 @@ class SagaSite(Site):
             answers = [{"failed": str(error), "bad": True}]
         replies = {answer["submitted"]: _reply(answer) for answer in answers if "submitted" in answer}
         if "failed" in (last := answers[-1]):
-            tried = [answer["trying"] for answer in answers if "trying" in answer] or list(batches)[:1]
-            replies.setdefault(tried[-1], _reply(last | {"error": last["failed"]}))
+            # If SAGA got to no job, the cause is the same for all of them.
+            tried = [answer["trying"] for answer in answers if "trying" in answer] or list(batches)
+            replies = dict.fromkeys(tried, _reply(last | {"error": last["failed"]})) | replies
         return replies
 
     async def cancel(self, jobs: Sequence[Job], verified: set[str], directories: Directories) -> str | None:

@@ -23,6 +23,13 @@ async def connect(conn_id: str) -> "SSHClientConnection":
         ) from None
     except ValueError as error:
         raise LoginError(f"The connection '{conn_id}' cannot be used: {error}") from None
+    except OSError as error:
+        if error.filename is None:
+            raise
+        # Without the name: people paste the key itself where its path belongs.
+        raise LoginError(
+            f"The key_file or known_hosts of connection '{conn_id}' cannot be read: {error.strerror}."
+        ) from None
     return connection
 
 

@@ -1,6 +1,7 @@
 """One reused SSH connection."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
@@ -10,10 +11,15 @@ from airflow_hpc.model.errors import ClusterError, LoginError
 from airflow_hpc.remote.transport import MOST_SESSIONS, Process, SilenceError, TurnedAwayError
 
 CONNECT_TIMEOUT_S = 30
+_LOGIN_TIMEOUT_S = 90  # The first also imports Airflow, and may ask its database.
 _PROBE_TIMEOUT_S = 3
 _WINDOW_BYTES = 2**24
 # How sshd turns a client away when it is past MaxStartups.
 _TURNED_AWAY = (asyncssh.ConnectionLost, ConnectionResetError, BrokenPipeError)
+
+# At INFO, asyncssh logs six lines for each command.
+if logging.getLogger("asyncssh").level == logging.NOTSET:
+    logging.getLogger("asyncssh").setLevel(logging.WARNING)
 
 
 class SshConnection:
@@ -76,7 +82,7 @@ class SshConnection:
 
     async def _log_in(self) -> asyncssh.SSHClientConnection:
         try:
-            async with asyncio.timeout(CONNECT_TIMEOUT_S):
+            async with asyncio.timeout(_LOGIN_TIMEOUT_S):
                 return await self._connect()
         except _TURNED_AWAY as error:
             raise TurnedAwayError(f"The host of connection '{self._name}' turns us away: {_words(error)}") from error
@@ -85,7 +91,7 @@ class SshConnection:
                 f"The host key of connection '{self._name}' is unknown or has changed. Check it with the "
                 "site, then add it to ~/.ssh/known_hosts, or to the connection's extras as host_key."
             ) from error
-        except (asyncssh.PermissionDenied, asyncssh.KeyImportError, FileNotFoundError) as error:
+        except (asyncssh.PermissionDenied, asyncssh.KeyImportError) as error:
             raise LoginError(
                 f"The login of connection '{self._name}' has expired or was refused: {_words(error)}. "
                 "Renew its key, certificate or password. Polling goes on by itself after that."

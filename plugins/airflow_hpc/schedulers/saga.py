@@ -10,9 +10,12 @@ from urllib.parse import urlsplit
 from airflow_hpc.model.evidence import Answer, Phase, Receipt, Reply, Status
 from airflow_hpc.model.resources import Resources
 from airflow_hpc.model.states import Action
-from airflow_hpc.schedulers import dialect_named
 from airflow_hpc.schedulers.base import Dialect, Envelope, Request
 from airflow_hpc.schedulers.directives import read_directives
+from airflow_hpc.schedulers.local import Local
+from airflow_hpc.schedulers.pbspro import PbsPro
+from airflow_hpc.schedulers.slurm import Slurm
+from airflow_hpc.schedulers.torque import Torque
 
 BAD_REQUEST = 2
 """A receipt's exit code when SAGA itself refused the job."""
@@ -28,7 +31,7 @@ exit $code
 """
 _PREFIX = "#SAGA "
 _PLAIN_PROCESSES = ("fork", "local", "ssh", "gsissh")
-_KNOWN = {"slurm": "slurm", "pbspro": "pbspro", "torque": "torque"}
+_KNOWN: dict[str, type[Dialect]] = {"slurm": Slurm, "pbspro": PbsPro, "torque": Torque}
 _LIST = 'ps -ww -U "$(id -u)" -o args='
 _LAUNCHED = re.compile(rb"^/bin/sh saga\.sh (\S+) (\d+)\.(\d+) *$", re.MULTILINE)
 _ALWAYS_PASSED = {"nodes", "cpus", "walltime", "queue", "account"}
@@ -45,7 +48,7 @@ class Saga:
     def __init__(self, url: str = "") -> None:
         self.adaptor = urlsplit(url).scheme.partition("+")[0]
         self.runs_processes = self.adaptor in _PLAIN_PROCESSES
-        self.native: Dialect | None = dialect_named(_KNOWN[self.adaptor]) if self.adaptor in _KNOWN else None
+        self.native: Dialect | None = _KNOWN[self.adaptor]() if self.adaptor in _KNOWN else None
         """The scheduler behind the adaptor, if we have a dialect for it."""
         native = self.native
         self.prologue: str = native.prologue if native else ""
@@ -136,7 +139,7 @@ class Saga:
     def read_status(self, reply: Reply) -> list[Status]:
         if self.native:
             return self.native.read_status(reply)
-        dialect_named("local").read_status(Reply(reply.exit_code, b"", reply.stderr))  # Raises if ps failed.
+        Local().read_status(Reply(reply.exit_code, b"", reply.stderr))  # Raises if ps failed.
         found = _LAUNCHED.findall(reply.stdout)
         return [Status(f"{int(pid)}-{int(n)}", name.decode(), "Running", Phase.RUNNING) for name, pid, n in found]
 
