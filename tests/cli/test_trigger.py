@@ -181,6 +181,14 @@ def test_a_run_that_is_lost_from_sight_is_named(server):
     assert "attach to it with --run-id ci-" in trigger("--wait --retry-for 0.3s", code=3).stderr
 
 
+def test_a_token_that_expires_during_the_run_leaves_it_going(server, monkeypatch):
+    monkeypatch.delenv("AIRFLOW_HPC_PASSWORD")
+    monkeypatch.setenv("AIRFLOW_HPC_TOKEN", "hunter2")
+    server.state, server.faults["GET", DAG] = "running", [(401, {"detail": "Token Expired"})]
+    assert "attach to it with --run-id r" in trigger("--run-id r --wait", code=2).stderr
+    assert server.runs["r"]["state"] == "running"
+
+
 def test_a_proxys_page_and_a_new_signing_key_are_waited_out(server):
     server.faults["GET", "/details"] = [(404, b"<html>"), (403, {"detail": "Invalid JWT token"})]
     assert "Logging in" in trigger().stderr

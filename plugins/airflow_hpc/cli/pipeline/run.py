@@ -124,16 +124,14 @@ class Run:
         return f"Run {self.id} is cancelled."
 
     async def task_errors(self) -> tuple[list[str], bool]:
-        """What the failed tasks logged as errors, and whether `submit` put it down to its input."""
+        """What the failed tasks raised, and whether `submit` put it down to its input."""
         lines, bad_input = [], False
         tasks = await self._api.find(f"{self._path}/taskInstances?state=failed")
         for task in tasks["task_instances"] if tasks else ():
             name = task["task_id"]
             log = await self._api.find(f"{self._path}/taskInstances/{name}/logs/{task['try_number']}")
             records = [each for each in (log["content"] if log else ()) if isinstance(each, dict)]
-            ours = [each for each in records if "bad_input" in each]
-            raised = [error["exc_value"] for each in records for error in each.get("error_detail") or ()]
-            messages = [each["event"] for each in ours] or raised[:1] or ["see its log in Airflow."]
-            lines.append(f"Task {name} failed: {messages[-1]}")
-            bad_input |= name == "submit" and any(each["bad_input"] for each in ours)
+            raised = [each["error_detail"][0] for each in records if each.get("error_detail")]
+            lines.append(f"Task {name} failed: {raised[-1]['exc_value'] if raised else 'see its log in Airflow.'}")
+            bad_input |= name == "submit" and any(error["exc_type"] == "BadInputError" for error in raised)
         return lines, bad_input

@@ -94,7 +94,7 @@ async def _work(api: Api, run: Run, order: Order) -> Code:
     await run.follow()
     set_id = next((each["id"] for each in run.sets if each["collected"]), None)
     result = await _fetch_results(api, set_id, order) if set_id else None
-    # A run that is marked failed can end as a success in Airflow, once its cleanup has run.
+    # Anyone can mark a run as a success, so its results have to agree.
     passed = run.state == "success" and bool(result) and all(each["state"] == "succeeded" for each in run.sets)
     code, lines = (Code.SUCCEEDED, []) if passed else await _explain(run, result)
     if not (set_id and result and passed == (result.state == "succeeded")):
