@@ -1,0 +1,82 @@
+import csv
+import json
+
+import pytest
+
+from airflow_hpc.model.handling import Handling
+from airflow_hpc.model.job import Job, JobSet, Kind, Placement, new_token
+from airflow_hpc.model.rules.decision import Decision
+from airflow_hpc.model.states import Reason, State
+
+DAY = 86400
+
+
+def account(lab, kind=Kind.BATCH, reason=None, user="ana", ago=0, cluster="big", **figures):
+    ledger, set_id = lab.ledger, new_token()
+    job = Job(f"{set_id}-0", set_id, 0, cluster, kind, **{"started_at": 1, **figures})
+    job_set = JobSet(set_id, "solver", lab.owner(user=user), Handling(), 1, 0)
+    ledger.sets.record(job_set, [job], [Placement(set_id, cluster, [])], None)
+    decision = Decision(job, 0)
+    decision.end(State.FAILED if reason else State.SUCCEEDED, reason, "it ended", ledger.now() - ago)
+    ledger.jobs.apply([decision], "test")
+
+
+def usage(lab, *arguments):
+    return [tuple(row.values()) for row in json.loads(lab.cli("usage", "--json", *arguments).stdout)]
+
+
+@pytest.fixture
+def used(lab):
+    account(lab, nodes=2, cpus=8, walltime_s=3600)
+    account(lab, reason=Reason.WALLTIME, nodes=1, cpus=4, walltime_s=1800, ago=40 * DAY)
+    account(lab, reason=Reason.REJECTED, started_at=None)
+    account(lab, user="=bo, b", cluster="small", nodes=1, cpus=1, walltime_s=900)
+    return lab
+
+
+def test_hours_by_every_group(used):
+    assert usage(used) == [
+        ("big", "solver", "ana", "succeeded", 1, 8, 2, 0),
+        ("big", "solver", "ana", "walltime", 1, 2, 0.5, 2),
+        ("small", "solver", "=bo, b", "succeeded", 1, 0.25, 0.25, 0),
+    ]
+    assert usage(used, "--by", "Experiment") == [("solver", 3, 10.25, 2.75, 2)]
+    assert usage(used, "--by", "experiment", "--since", "30d") == [("solver", 2, 8.25, 2.25, 0)]
+
+
+def test_table_and_csv(used):
+    assert used.cli("usage", "--by", "cluster").stdout.splitlines()[1].split() == ["big", "2", "10.00", "2.50", "2.00"]
+    header, first, _ = csv.reader(used.cli("usage", "--by", "user", "--csv").stdout.splitlines())
+    assert header == ["user", "attempts", "cpu_hours", "node_hours", "wasted_hours"]
+    assert first == ["'=bo, b", "1", "0.25", "0.25", "0.0"]
+
+
+def test_packed_jobs_and_their_worker_count_no_hour_twice(lab):
+    account(lab, Kind.WORKER, nodes=1, cpus=4, walltime_s=3600)
+    for _ in range(2):
+        account(lab, Kind.PACKED, nodes=1, cpus=2, walltime_s=3600)
+    assert usage(lab, "--by", "cluster") == [("big", 2, 4, 1, 0)]
+
+
+def test_an_unknown_figure_is_null(lab):
+    account(lab, reason=Reason.LOST)
+    assert usage(lab, "--by", "outcome") == [("lost", 1, None, None, None)]
+
+
+@pytest.mark.parametrize("arguments", [("usage", "--since", "lately"), ("prune", "--older-than", "-1d")])
+def test_a_bad_duration_is_refused(lab, arguments):
+    done = lab.cli(*arguments)
+    assert (done.returncode, arguments[-1] in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_pruning_takes_old_events_and_keeps_usage_and_metrics(lab):
+    old, recent = (lab.submit("echo rate 5", metrics={"rate": {"pattern": r"rate (\d)"}}) for _ in range(2))
+    for job_set in (old, recent):
+        lab.finish(job_set)
+        lab.collect(job_set)
+    lab.ledger.sets.update(old.id, collected_at=lab.ledger.now() - 91 * DAY)
+    before, events = usage(lab), len(lab.ledger.events.of_job(lab.job(old)))
+    assert lab.cli("prune").stdout == f"Deleted {events} event(s).\n"
+    assert [bool(lab.story(lab.job(job_set))) for job_set in (old, recent)] == [False, True]
+    assert usage(lab) == before != []
+    assert [sample.value for sample in lab.ledger.samples.history("test", 10)] == [5, 5]
