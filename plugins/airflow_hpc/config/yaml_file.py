@@ -23,7 +23,8 @@ MAX_VALUES = 200_000
 Location = tuple[str | int, ...]
 T = TypeVar("T")
 _TAG = "tag:yaml.org,2002:"
-_MANY_OPENINGS = re.compile(r"(?:[\[{][^][{}]*+){100}")
+_MAX_OPEN_BRACKETS = 100
+"""Well above MAX_DEPTH, since those inside quotes are counted too."""
 _HINTS = {
     r"'\\t'": " Indent with spaces, not tabs.",
     r"alias|'[@`%]'|alphabetic or numeric": " Put a value that starts with one of *@`% in quotes.",
@@ -38,12 +39,7 @@ class YamlFile:
         self._lines: dict[Location, int] = {(): 1}
         self._values = 0
         text = read_text(path, MAX_BYTES)
-        # Parsing that many would take seconds.
-        if text.count(",") + text.count("\n") > MAX_VALUES:
-            raise self.error((), f"more than {MAX_VALUES:,} values or lines. Put a long sweep in a CSV file.")
-        if deep := _MANY_OPENINGS.search(text):
-            line = text.count("\n", 0, deep.start()) + 1
-            raise InputError(f"{path}:{line}: nested more than {MAX_DEPTH} deep.")
+        self._refuse_what_parses_slowly(text)
         root = self._compose(text)
         self.data: Any = self._build(root, ()) if root else None
 
@@ -79,6 +75,16 @@ class YamlFile:
         elif details["type"] == "string_pattern_mismatch":
             message = f"{given!r} is not a valid name. Use letters, digits and _.- only."
         return str(self.error((*location, *context.get("location", ())), message))
+
+    def _refuse_what_parses_slowly(self, text: str) -> None:
+        if text.count(",") + text.count("\n") > MAX_VALUES:
+            raise self.error((), f"more than {MAX_VALUES:,} values or lines. Put a long sweep in a CSV file.")
+        depth = 0
+        for bracket in re.finditer(r"[][{}]", text):
+            depth = max(0, depth + (1 if bracket[0] in "[{" else -1))
+            if depth > _MAX_OPEN_BRACKETS:
+                line = text.count("\n", 0, bracket.start()) + 1
+                raise InputError(f"{self.path}:{line}: nested more than {MAX_DEPTH} deep.")
 
     def _compose(self, text: str) -> Node | None:
         try:
