@@ -56,6 +56,7 @@ class Soak:
 
     def prepare(self) -> None:
         deadlines = {"heartbeat": 5, "stalled_after": 90, "failed_after": 150, "submitting_after": 30}
+        deadlines["finishing_after"] = 45
         self.deployment.configure("slurm", poll_interval=2, command_timeout=60, reaper=deadlines, keep={"failed": 0})
         (self.deployment.dags / "hpc_reaper.py").write_text(_REAPER)
         keys = {

@@ -176,12 +176,15 @@ def test_a_rescheduled_job_that_gets_no_slot_is_stuck(lab):
     assert (*ending(job), job.attempt, job.batch_id) == ("failed", "stuck", 2, None)
 
 
-def test_a_job_that_never_finishes_finishing_is_stuck(lab):
+@pytest.mark.parametrize(("shown", "expected"), [("COMPLETING", ("failed", "stuck")), ("RUNNING", ("succeeded", None))])
+def test_a_batch_job_that_outlasts_its_script_is_removed(lab, slurm, shown, expected):
     lingers = script(lab, "lingers", r"sed -i 's/^exec \(.*\)/\1; sleep 300/' job.sh; " 'exec sbatch "$@"')
-    lab.configure(submit_command=lingers, reaper={"finishing_after": 1})
+    replace_command(lab, slurm, "squeue", f'{slurm.bin_dir}/squeue "$@" | sed s/RUNNING/{shown}/')
+    lab.configure(submit_command=lingers, reaper={"finishing_after": 2})
     [job] = lab.finish(lab.submit("true"))
-    assert ending(job) == ("failed", "stuck")
-    assert "finishing for" in job.detail
+    assert ending(job) == expected
+    assert "stuck" in rules(lab.reap())
+    assert not in_queue(slurm, job.batch_id)
 
 
 def test_what_the_system_holds_is_stuck_but_what_the_user_paused_is_never_touched(lab, slurm):

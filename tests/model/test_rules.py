@@ -97,6 +97,13 @@ def test_a_stuck_job_is_still_killed_once_we_have_taken_its_claim():
     assert (decision.send, decision.job.request_reason) == (Action.CANCEL, "stuck")
 
 
+def test_a_job_whose_end_the_scheduler_missed_keeps_the_verdict_of_its_marker():
+    overdue = decided(job(State.FINISHING), Phase.RUNNING, Exit(0), clock=3 * HOUR)
+    assert (overdue.send, overdue.ended) == (Action.CANCEL, None)
+    assert decided(overdue.job, Phase.ENDED, Exit(0), failure=Reason.USER).job.state == "succeeded"
+    assert decided(overdue.job, Phase.ENDED, Exit(0), failure=Reason.WALLTIME).job.reason == "walltime"
+
+
 def test_orphans_are_spared_while_paused_and_so_is_the_worker_under_one():
     live = [
         job(State.SUSPENDED, "suspended", kind=Kind.PACKED, paused=True, carrier="a"),

@@ -1,5 +1,6 @@
 """Jobs that stall or stick."""
 
+from airflow_hpc.model.evidence import Evidence, Interruption, Phase
 from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.rules.decision import Decision, Policy
 from airflow_hpc.model.states import Action, Reason, State
@@ -17,7 +18,7 @@ def silence(job: Job, policy: Policy) -> tuple[float, str] | None:
     return None
 
 
-def apply_deadlines(decision: Decision, policy: Policy) -> None:
+def apply_deadlines(decision: Decision, seen: Evidence, policy: Policy) -> None:
     job, deadlines = decision.job, policy.cluster.reaper
     if not policy.deadlines_apply or job.paused or job.request is not None:
         return
@@ -29,7 +30,12 @@ def apply_deadlines(decision: Decision, policy: Policy) -> None:
             if seconds > deadlines.failed_after:
                 _kill(decision, Reason.STALLED, why)
     elif job.state is State.FINISHING and age > deadlines.finishing_after:
-        _kill(decision, Reason.STUCK, _overdue(job, age))
+        if _scheduler_missed_its_end(seen):
+            # A cancel without a reason only clears the batch job away. The exit marker decides.
+            decision.ask(Action.CANCEL)
+            decision.note("removing its batch job, which the scheduler still takes for running", Reason.STUCK)
+        else:
+            _kill(decision, Reason.STUCK, _overdue(job, age))
     elif job.state in (State.QUEUED, State.HELD) and age > deadlines.queued_after:
         # A packed job waits for its turn; its workers have the deadline.
         if job.kind is not Kind.PACKED:
@@ -37,6 +43,12 @@ def apply_deadlines(decision: Decision, policy: Policy) -> None:
     elif job.state is State.WAITING and job.attempt > 1 and age > deadlines.queued_after:
         decision.end(State.FAILED, Reason.STUCK, _overdue(job, age), policy.now)
         decision.finding = Reason.STUCK
+
+
+def _scheduler_missed_its_end(seen: Evidence) -> bool:
+    """As Slurm does when its controller crashes before it has saved its state."""
+    marker, status = seen.markers.exit, seen.status
+    return bool(marker and marker.interruption is Interruption.NONE and status and status.phase is Phase.RUNNING)
 
 
 def _overdue(job: Job, age: float) -> str:

@@ -20,7 +20,7 @@ def decide(job: Job, seen: Evidence, policy: Policy) -> Decision:
     decision = Decision(job, policy.clock)
     claim = seen.markers.claim
     if job.token is None:
-        apply_deadlines(decision, policy)
+        apply_deadlines(decision, seen, policy)
         return decision
     if claim and not claim.void:
         seen = _follow_claim(decision, claim, seen)
@@ -37,7 +37,7 @@ def decide(job: Job, seen: Evidence, policy: Policy) -> Decision:
     else:
         decision.job.missing_clock, decision.job.missing_polls = None, 0
         _follow_status(decision, seen, policy)
-        apply_deadlines(decision, policy)
+        apply_deadlines(decision, seen, policy)
         if _was_given_up(decision.job, seen):
             decision.stray = seen.status.batch_id if seen.status else None
             decision.back_to_waiting("its claim was given up before it started")
@@ -97,7 +97,7 @@ def _restart(decision: Decision, seen: Evidence, policy: Policy) -> None:
         submitted_at=policy.now,
         **{name: getattr(old, name) for name in kept},
     )
-    if old.request is Action.CANCEL:
+    if old.request is Action.CANCEL and old.request_reason:
         decision.ask(old.request, old.request_reason)
 
 
@@ -131,7 +131,7 @@ def _after_leaving(decision: Decision, seen: Evidence, alive: bool, policy: Poli
     if found is None and claim and claim.void:
         found = LOST
     if found is None and not _stayed_missing(job, alive, policy) and not (seen.status and claim is None):
-        apply_deadlines(decision, policy)
+        apply_deadlines(decision, seen, policy)
     elif claim is None:
         decision.needs_void = True
     else:

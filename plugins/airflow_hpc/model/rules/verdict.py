@@ -44,7 +44,8 @@ def verdict(job: Job, seen: Evidence) -> Verdict | None:
     status = seen.status if seen.status and seen.status.phase is Phase.ENDED else None
     claim, marker = seen.markers.claim, seen.markers.exit
     comment = f": {status.comment}" if status and status.comment else ""
-    if marker and job.kind is Kind.PACKED:
+    cleared_away = job.request is Action.CANCEL and job.request_reason is None
+    if marker and (job.kind is Kind.PACKED or (cleared_away and status and status.failure is Reason.USER)):
         return _by_marker(marker)
     if status and status.failure:
         state = State.CANCELLED if status.failure is Reason.USER else State.FAILED
