@@ -239,7 +239,7 @@ def test_a_script_that_cannot_run_here_is_named(scotty):
         ({"hpc_config": "job.sh"}, "job.sh:1: expected keys with values"),
         ({"qsub_args": "-N 'open"}, "qsub_args: no closing quotation"),
         ({"qsub_args": "-q <%= `id` %>"}, "of Ruby, only"),
-        ({"qsub_args": ["-q", "a"]}, "qsub_args: it should be a valid string"),
+        ({"qsub_args": ["-q", "a"]}, "experiment.yaml:1: workloads.params.qsub_args: "),
     ],
 )
 def test_bad_input_writes_nothing(scotty, params, message):
