@@ -64,6 +64,7 @@ def test_one_child_serves_all_the_jobs_of_a_round(fork, monkeypatch):
     fork.poll_until(lambda: len(orders) > 1)
     assert [(len(order["submit"]), len(order["look"])) for order in orders] == [(3, 0), (0, 3)]
     assert len({job.batch_id for job in fork.jobs(job_set)}) == 3
+    fork.control("cancel", fork.jobs(job_set))
 
 
 def test_another_process_reconnects_by_id_and_cancels(fork):
