@@ -22,10 +22,10 @@ _IMPORTED_BY_TASKS = (
 log = logging.getLogger(__name__)
 
 
-def _icon(colour: str) -> str:
+def _icon(colour: str, fill: str) -> str:
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{colour}" stroke-width="2" '
-        'stroke-linecap="round"><rect x="3" y="3" width="18" height="18" rx="2"/>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="{fill}" stroke="{colour}" '
+        'stroke-width="2" stroke-linecap="round"><rect x="3" y="3" width="18" height="18" rx="2"/>'
         '<path d="M3 9h18M3 15h18M7 6h2M7 12h2M7 18h2"/></svg>'
     )
     return f"data:image/svg+xml,{quote(svg)}"
@@ -35,7 +35,8 @@ def _views() -> list[dict[str, Any]]:
     page = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/") + "/hpc/"
     of_run = f"{page}?dag_id={{DAG_ID}}&run_id={{RUN_ID}}"
     of_task = f"{of_run}&task_id={{TASK_ID}}&map_index={{MAP_INDEX}}"
-    icons = {"icon": _icon("#52606f"), "icon_dark_mode": _icon("#a3afbd")}
+    # The light one is filled, because the open page's button is dark.
+    icons = {"icon": _icon("#3a5676", "#dbe6f5"), "icon_dark_mode": _icon("#a3afbd", "none")}
     return [
         {"name": "HPC", "url_route": "hpc", "destination": "nav", "href": page, "nav_top_level": True, **icons},
         {"name": "HPC Jobs", "url_route": "hpc-run", "destination": "dag_run", "href": of_run, **icons},

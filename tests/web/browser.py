@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.programs import program
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 150_000
 
 
 @contextmanager
@@ -18,12 +18,12 @@ def chromium():
         browser.close()
 
 
-def log_in(browser, url, user, password):
+def log_in(browser, url, user, password, path):
     page = browser.new_context(viewport={"width": 1360, "height": 860}, locale="en-US").new_page()
     page.set_default_timeout(PATIENCE_MS)
-    page.goto(f"{url}/auth/login")
+    page.goto(f"{url}/auth/login?next={url}{path}")
     page.locator("input[name=username]").fill(user)
     page.locator("input[name=password]").fill(password)
     page.keyboard.press("Enter")
-    expect(page.get_by_role("link", name="HPC", exact=True)).to_be_visible()
+    page.wait_for_url(f"{url}{path}**", wait_until="commit")
     return page

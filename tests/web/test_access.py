@@ -101,3 +101,11 @@ def test_bad_input_is_named(client, path, status, words):
     assert reply.status_code == status
     assert words in reply.text
     assert ("json" in reply.headers["content-type"]) == path.startswith("/api/")
+
+
+def test_a_timeline_does_not_name_another_dag(lab, client):
+    job_set = lab.stage("true")
+    for actor in ("task dag.wait", "task classified.wait"):
+        lab.ledger.events.add(job_set.id, "test", "polled", actor)
+    events = client.get(f"/api/jobs/{job_set.id}-0").json()["events"]
+    assert [event["by"] for event in events if event["why"] == "polled"] == ["task dag.wait", "another DAG's task"]

@@ -35,17 +35,23 @@ class Filter:
         c = job_sets.c
         equal = [(c.installation, self.installation), (c.run_id, self.run_id)]
         equal += [(c.experiment, self.experiment), (c.user_name, self.user)]
-        # As an expression it has no index, which keeps SQLite from fetching every DAG's sets in order to sort them.
-        dag_id = c.dag_id if self.run_id else c.dag_id + ""
+        dag_id = c.dag_id if self.run_id else _unindexed(c.dag_id)
         among = [(dag_id, self.dag_ids), (c.id, self.set_ids)]
         return [column == value for column, value in equal if value is not None] + [
             column.in_(sorted(values)) for column, values in among if values is not None
         ]
 
-    def on_jobs(self) -> list[ColumnElement[bool]]:
-        """With the states always spelled out, because both indexes of the jobs need them."""
+    def on_jobs(self, by_set: bool) -> list[ColumnElement[bool]]:
+        """For the index by set, or else for that by state and cluster. Both need the states spelled out."""
         states = jobs.c.state.in_(sorted(State if self.states is None else self.states))
-        return [states] if self.cluster is None else [states, jobs.c.cluster == self.cluster]
+        cluster = _unindexed(jobs.c.cluster) if by_set else jobs.c.cluster
+        on_cluster = [] if self.cluster is None else [cluster == self.cluster]
+        return [states, jobs.c.kind.in_([Kind.BATCH, Kind.PACKED]), *on_cluster]
+
+
+def _unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """SQLite has no statistics here, and would take an index that matches most of the table."""
+    return column + ""
 
 
 class Source(NamedTuple):
@@ -70,12 +76,12 @@ class Browse:
         query = select(*columns).where(*wanted.on_sets()).order_by(*_NEWEST_FIRST)
         if wanted.states is None and wanted.cluster is None:
             return query
-        matching = select(jobs.c.set_id).where(*wanted.on_jobs())
         # Walking back through the sets fills a page soon only if many match. Rare jobs are looked up instead.
-        if len(rare := self._rows(matching.limit(_FEW_JOBS))) < _FEW_JOBS:
-            query = query.where(job_sets.c.id.in_({row.set_id for row in rare}))
-        of_this_set = (jobs.c.set_id == job_sets.c.id, jobs.c.kind.in_([Kind.BATCH, Kind.PACKED]))
-        return query.where(matching.where(*of_this_set).exists())
+        rare = self._rows(select(jobs.c.set_id).where(*wanted.on_jobs(by_set=False)).limit(_FEW_JOBS))
+        if len(rare) < _FEW_JOBS:
+            return query.where(job_sets.c.id.in_({row.set_id for row in rare}))
+        matching = select(jobs.c.set_id).where(jobs.c.set_id == job_sets.c.id, *wanted.on_jobs(by_set=True))
+        return query.where(matching.exists())
 
     def sets(self, wanted: Filter, limit: int, offset: int = 0) -> list[JobSet]:
         """Those that have a matching job, newest first."""
@@ -88,7 +94,7 @@ class Browse:
         keys = (
             select(jobs.c.set_id, jobs.c.position)
             .join(job_sets, job_sets.c.id == jobs.c.set_id)
-            .where(job_sets.c.id.in_(set_ids), *wanted.on_jobs(), jobs.c.kind != Kind.WORKER)
+            .where(job_sets.c.id.in_(set_ids), *wanted.on_jobs(by_set=True))
             .order_by(*_NEWEST_FIRST, jobs.c.position)
         )
         ids = [job_id(*row) for row in self._rows(keys.limit(limit).offset(offset))]

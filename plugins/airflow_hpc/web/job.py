@@ -39,7 +39,7 @@ def one_job(job_id: str, visitor: VisitorDep) -> dict[str, Any]:
         "collected": job_set.collected_at is not None,
         "requested": {name: getattr(variant, name) for name in ("nodes", "cpus", "walltime_s", "memory_bytes")},
         "usage": {"walltime_s": job.walltime_s, "cpu_s": job.cpu_s, "memory_bytes": job.memory_bytes},
-        "events": [_event(event) for event in ledger.events.of_job(job)],
+        "events": [_event(event, dag_id) for event in ledger.events.of_job(job)],
         "earlier_attempts": [
             {name: getattr(attempt, name) for name in _OF_ATTEMPT}
             for attempt in Browse(ledger.database).earlier_attempts(job)
@@ -64,9 +64,11 @@ async def log_tail(
     return {"text": tail.content.decode(errors="replace"), "start": tail.start, "end": tail.end, "stored": stored}
 
 
-def _event(event: Event) -> dict[str, Any]:
+def _event(event: Event, dag_id: str) -> dict[str, Any]:
+    """Any DAG's task may run a poll, and the visitor may have no right to that DAG's name."""
+    is_foreign = event.actor.startswith("task ") and not event.actor.startswith(f"task {dag_id}.")
     moved = {"attempt": event.attempt, "from": event.from_state, "to": event.to_state}
-    return {"at": iso(event.at), **moved, "why": event.why, "by": event.actor}
+    return {"at": iso(event.at), **moved, "why": event.why, "by": "another DAG's task" if is_foreign else event.actor}
 
 
 def _would_change(job: Job, action: Action) -> bool:

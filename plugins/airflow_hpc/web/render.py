@@ -33,7 +33,7 @@ def _size(count: int | None) -> str:
 
 
 def _hours(hours: float | None) -> str:
-    return _UNKNOWN if hours is None else "<0.01" if 0 < hours < 0.005 else f"{hours:,.2f}"
+    return _UNKNOWN if hours is None else f"{hours:,.{4 if 0 < hours < 0.01 else 2}f}"
 
 
 def _shown(value: object) -> object:
