@@ -136,14 +136,16 @@ def test_a_queue_that_refuses_the_job(doctor, lab, pbs):
 
 
 def queued(server):
-    return subprocess.run([server.bin_dir / "qselect", "-s", "Q"], capture_output=True, check=False).stdout.split()
+    """Whether the server's first job is."""
+    status = subprocess.run([server.bin_dir / "qstat", "-f", "1"], capture_output=True, check=False)
+    return b"job_state = Q" in status.stdout
 
 
 def test_a_job_that_never_starts_is_removed_at_the_deadline(doctor, lab, pbs):
     server = pbs("pbspro")
     lab.configure(defaults={"queue": "stopped"})
     assert "still queued after" in fix_for(doctor("test", "--timeout", "1s", exit_code=1), "trial job")
-    assert queued(server) == []
+    assert not queued(server)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -157,7 +159,7 @@ def test_an_interruption_leaves_nothing(lab, pbs, number):
             wait_until(lambda: queued(server), 120)
         finally:
             process.send_signal(number)
-    assert (process.returncode, queued(server)) == (130, [])
+    assert (process.returncode, queued(server)) == (130, False)
     assert [*lab.work_root.iterdir(), *scratch.iterdir()] == []
 
 
