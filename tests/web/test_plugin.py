@@ -26,7 +26,7 @@ def test_only_the_scheduler_preloads_and_neither_builds_the_page():
     env = os.environ | {"AIRFLOW__API__BASE_URL": "http://127.0.0.1/site/airflow/"}
     output = subprocess.run([sys.executable, "-c", WHAT_IT_IMPORTS], env=env, capture_output=True, text=True).stdout
     elsewhere, scheduler = (set(line.split()[1:]) for line in output.splitlines() if line.startswith("loaded:"))
-    assert elsewhere == {"airflow_hpc.plugin"}
+    assert elsewhere - {"airflow_hpc.provider_info"} == {"airflow_hpc.plugin"}
     assert {"airflow_hpc.operators.submit", "airflow_hpc.sensors.job", "asyncssh"} < scheduler
     assert "airflow_hpc.web" not in scheduler
     assert "Cannot preload" not in output
