@@ -31,7 +31,8 @@ def poll_cycle(rig, scale):
     yield (
         f"{count} jobs: cycle {found['cycle']:.2f} s, squeue {found['status']:.2f} s: "
         f"{ratio(found['cycle'] / found['status'], at_most=3)}; "
-        f"adds {found['megabytes']:.0f} MB (goal: under 200); blocks the loop {found['blocked']:.3f} s (goal: under 0.2)"
+        f"adds {found['megabytes']:.0f} MB (goal: under 200); "
+        f"blocks the loop {found['blocked']:.3f} s (goal: under 0.2)"
     )
 
 

@@ -107,7 +107,7 @@ def sweep(rig, scale):
     one, floor = one_job_seconds(deployment), sbatch_loop_seconds(rig, count)
     psij = timed(rig.over_ssh, f"{psij_python(rig)} - <<'END'{PSIJ_PROGRAM.replace('COUNT', str(count))}END")
     stock = stock_jobs_a_minute(rig, deployment)
-    yield f"{count} jobs: sbatch loop {floor:.1f} s, psij-python {psij:.1f} s, stock operators {stock:.0f} jobs a minute"
+    yield f"{count} jobs: sbatch loop {floor:.1f} s, psij-python {psij:.1f} s, stock DAG {stock:.0f} jobs a minute"
     for way in ("separate", "array"):
         whole = sweep_seconds(deployment, count, way)
         net = whole - one

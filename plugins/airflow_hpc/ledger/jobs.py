@@ -45,6 +45,7 @@ def insert_jobs(connection: Connection, new: Sequence[Job]) -> None:
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._last_watched: dict[str, dict[tuple[object, ...], Job]] = {}
 
     def _where(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Job]:
         query = select(jobs).where(*conditions)
@@ -77,7 +78,19 @@ class Jobs:
     def watched(self, cluster: str) -> list[Job]:
         """Those that a poll decides about: all in the cluster's hands, and those waiting for another attempt."""
         in_hands = _PAST_WAITING & jobs.c.token.is_not(None)
-        return self._where(IS_LIVE, jobs.c.cluster == cluster, or_(in_hands, jobs.c.attempt > 1))
+        is_watched = (IS_LIVE, jobs.c.cluster == cluster, or_(in_hands, jobs.c.attempt > 1))
+        # From one poll to the next most jobs stay as they are, and a version is far quicker to read than a row.
+        known = self._last_watched.get(cluster)
+        if known:
+            with self._database.reading() as connection:
+                versions = connection.execute(select(jobs.c.id, jobs.c.version).where(*is_watched)).all()
+            found = [known[key] for key in map(tuple, versions) if key in known]
+            changed = [job_id for job_id, version in versions if (job_id, version) not in known]
+            found += [job for batch in in_batches(changed) for job in self._where(*is_watched, jobs.c.id.in_(batch))]
+        else:
+            found = self._where(*is_watched)
+        self._last_watched[cluster] = {(job.id, job.version): job for job in found}
+        return sorted(found, key=lambda job: job.position)
 
     def started(self, set_ids: Sequence[str], cluster: str) -> list[Job]:
         return self._where(jobs.c.set_id.in_(set_ids), jobs.c.cluster == cluster, jobs.c.started_at.is_not(None))
