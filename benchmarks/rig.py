@@ -1,6 +1,7 @@
 """The servers that the benchmarks share."""
 
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -19,6 +20,7 @@ NO_LIMITS = {"max_queued": 20_000, "max_active": 20_000, "submits_per_cycle": 20
 class Rig(ExitStack):
     def __enter__(self):
         super().__enter__()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         self.root = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="hpc-bench-")))
         self.root.chmod(0o755)
         self.slurm = self.enter_context(SlurmCluster(self.root / "slurm"))

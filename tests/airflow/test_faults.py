@@ -101,7 +101,8 @@ def test_a_triggerer_that_freezes_wakes_and_restarts_cancels_nothing(deployment,
             wait_until(lambda: triggerers_that_told_the_story() == 2, 120, "the second triggerer to take over")
         finally:
             airflow.signal_component("triggerer", signal.SIGCONT)
-        wait_until(lambda: "The task is deferred, so its jobs go on" in log(), 60, "the false on_kill")
+        spared = "Task wait of hpc_gated frozen is deferred, so its jobs go on"
+        wait_until(lambda: spared in airflow.component_log("triggerer"), 120, "the false on_kill")
     finally:
         airflow.stop_component("second-triggerer")
         airflow.stop_component("triggerer", signal.SIGKILL)

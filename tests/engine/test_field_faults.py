@@ -127,6 +127,7 @@ def test_preempted_then_requeued(slurm_lab, slurm):
     [job] = lab.wait_for(job_set, "queued", "succeeded", "failed", "cancelled")
     assert (job.state, job.attempt, job.batch_id) == ("queued", 2, first.batch_id)
     assert (lab.attempt_folder(first) / "exit").exists()
+    lab.poll_for(2)  # Slurm refuses to start a job in the second in which it revoked its credential.
     slurm.run("scontrol", "update", f"JobId={job.batch_id}", "StartTime=now")
     [job] = let_end(lab, job_set)
     assert (job.state, job.attempt, len(lab.payload_runs())) == ("succeeded", 2, 2)

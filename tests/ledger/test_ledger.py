@@ -109,6 +109,17 @@ def test_a_holder_whose_lease_has_passed_on_writes_nothing(ledger):
     assert ledger.jobs.of_set("a") == [job]
 
 
+def test_a_cluster_is_reachable_or_failing_since_the_first_such_poll(ledger):
+    seen = []
+    for is_clean in (True, True, False, False, True):
+        ledger.now.time += 100
+        lease = ledger.leases.acquire("c", 1)
+        ledger.leases.record_observation(lease, 1) if is_clean else ledger.leases.record_failure(lease, "down", 1)
+        state = ledger.leases.state("c")
+        seen.append((state.reachable_since, state.failing_since, state.clock))
+    assert seen == [(1100, None, 0), (1100, None, 100), (None, 1300, 100), (None, 1300, 100), (1500, None, 100)]
+
+
 def test_an_unreachable_ledger_does_not_show_its_password():
     with pytest.raises(LedgerError) as raised:
         Ledger(f"postgresql://hpc:hunter2@127.0.0.1:{free_port()}/hpc")

@@ -1,6 +1,7 @@
 """The `airflow-hpc` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import functools
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -60,6 +61,8 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def reporting(*arguments: object, **options: object) -> None:
+        # Libraries warn of what only their own authors can change.
+        warnings.simplefilter("ignore")
         try:
             given = (part for value in options.values() for part in (value if isinstance(value, list) else [value]))
             use_project(*(part for part in given if isinstance(part, Path)), Path.cwd())

@@ -48,7 +48,7 @@ class SagaSite(Site):
 
     def __init__(self, cluster: Cluster, shell: Shell) -> None:
         if not (find_spec("radical") and find_spec("radical.saga")):
-            raise InputError("`scheduler: saga` needs radical.saga: pip install 'airflow-provider-hpc[saga]'.")
+            raise InputError("`scheduler: saga` needs radical.saga: pip install 'radical.saga~=1.103.0'.")
         super().__init__(cluster, shell)
         self.dialect = Saga(cluster.saga_url or "")
         self._work_root: str | None = None

@@ -17,7 +17,8 @@ from airflow_hpc.schedulers.directives import join_continued
 
 MAX_RENDERED = 2**22
 _MAX_EXPONENT = 1000
-_FENCE = f"\0{secrets.token_hex(4)}\0"
+# Of both letter cases, so that a filter which changes case is noticed.
+_FENCE = f"\0aZ{secrets.token_hex(4)}\0"
 _PLACEHOLDER = re.compile(rf"{_FENCE}(\w+){_FENCE}")
 _POSIX_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?(?:ba|da|k|z|a|mk)?sh(?!\S)")
 _C_SHELL_DIRECTIVE = re.compile(r"^#PBS\s.*-S\s*\S*csh\b", re.MULTILINE)

@@ -33,6 +33,7 @@ class ClusterState:
     drained: bool = False
     reaped_event: int = 0
     observed_at: float | None = None
+    reachable_since: float | None = None
     failing_since: float | None = None
     error: str | None = None
     reaped_at: float | None = None
@@ -116,12 +117,19 @@ class Leases:
             observed_at=now,
             error=None,
             failing_since=None,
+            reachable_since=state.reachable_since or now,
             next_poll_at=now + poll_interval,
         )
 
     def record_failure(self, lease: Lease, error: str, pause: float) -> None:
         now = self._database.now()
-        self.renew(lease, error=error, failing_since=lease.state.failing_since or now, next_poll_at=now + pause)
+        self.renew(
+            lease,
+            error=error,
+            reachable_since=None,
+            failing_since=lease.state.failing_since or now,
+            next_poll_at=now + pause,
+        )
 
 
 def write_fenced(connection: Connection, lease: Lease, **values: Any) -> None:

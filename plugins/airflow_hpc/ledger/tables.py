@@ -123,7 +123,7 @@ clusters = Table(
     *(_required(name, Boolean) for name in ("nudged", "sweep_wanted", "drained")),
     _required("pace", JSON),
     _required("reaped_event", BigInteger),
-    *_optional(Double, "observed_at", "failing_since", "reaped_at"),
+    *_optional(Double, "observed_at", "reachable_since", "failing_since", "reaped_at"),
     *_optional(Text, "error", "reap_summary"),
 )
 

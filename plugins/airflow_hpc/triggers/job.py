@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -12,9 +11,8 @@ from airflow.triggers.base import BaseTrigger, TriggerEvent
 from airflow_hpc.engine.poller import Poller
 from airflow_hpc.hooks.connections import new_engine
 from airflow_hpc.hooks.tasks import task_key
-from airflow_hpc.triggers.kills import ENDED_TASK_STATES, Kill, Kills
+from airflow_hpc.triggers.kills import Kill, Kills
 
-_CONFIRM_KILL_WITHIN_S = 20
 _POLLERS: WeakKeyDictionary[asyncio.AbstractEventLoop, Poller] = WeakKeyDictionary()
 _KILLS: WeakKeyDictionary[asyncio.AbstractEventLoop, Kills] = WeakKeyDictionary()
 
@@ -53,13 +51,6 @@ class HpcJobTrigger(BaseTrigger):
         yield TriggerEvent({"ended": True})  # type: ignore[no-untyped-call]
 
     async def on_kill(self) -> None:
-        ti = self.task_instance
-        if ti is None:
-            return
-        kills = _KILLS.setdefault(asyncio.get_running_loop(), Kills())
-        state = await kills.settle(Kill(ti.dag_id, ti.run_id, task_key(ti.task_id, ti.map_index), self.set_ids))
-        if state not in ENDED_TASK_STATES:
-            log.info("The task is %s, so its jobs go on.", state or "not known to have ended")
-            return
-        with suppress(TimeoutError):
-            await asyncio.wait_for(follow(self.set_ids), _CONFIRM_KILL_WITHIN_S)
+        if ti := self.task_instance:
+            kills = _KILLS.setdefault(asyncio.get_running_loop(), Kills(shared_poller()))
+            kills.add(Kill(ti.dag_id, ti.run_id, task_key(ti.task_id, ti.map_index), self.set_ids))

@@ -7,10 +7,12 @@ from contextvars import Context
 from dataclasses import dataclass
 
 from airflow_hpc.engine.control import request
+from airflow_hpc.engine.poller import Poller
 from airflow_hpc.hooks.connections import new_engine
 from airflow_hpc.model.states import LIVE_STATES, Action
 
-ENDED_TASK_STATES = ("failed", "success", "skipped", "upstream_failed", "removed")
+_CONFIRM_WITHIN_S = 600
+_ENDED_TASK_STATES = ("failed", "success", "skipped", "upstream_failed", "removed")
 
 log = logging.getLogger(__name__)
 
@@ -24,36 +26,41 @@ class Kill:
 
 
 class Kills:
-    """Airflow answers one question at a time, and gives `on_kill` 30 s.
+    """Airflow interrupts `on_kill` after about a second, and answers one question at a time.
 
-    So kills are settled in batches, by a task that goes on when their triggers have been given up.
+    So kills are settled in batches, by tasks that outlive their triggers.
     """
 
-    def __init__(self) -> None:
-        self._waiting: list[tuple[Kill, asyncio.Future[str | None]]] = []
-        self._working: asyncio.Task[None] | None = None
+    def __init__(self, poller: Poller) -> None:
+        self._poller = poller
+        self._waiting: list[Kill] = []
+        self._asking = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    async def settle(self, kill: Kill) -> str | None:
-        """Returns the task's state. If it has ended, a cancel of its jobs has been requested."""
-        state: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        self._waiting.append((kill, state))
-        if self._working is None or self._working.done():
-            self._working = asyncio.create_task(self._work(), context=Context())
-        return await asyncio.shield(state)
+    def add(self, kill: Kill) -> None:
+        self._waiting.append(kill)
+        task = asyncio.create_task(self._work(), context=Context())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def _work(self) -> None:
-        while self._waiting:
-            batch, self._waiting = self._waiting, []
-            try:
-                states = await asyncio.to_thread(_settle, [kill for kill, _ in batch])
-            except Exception:
-                log.exception("The state of a killed task is unknown, so its jobs are left to the reaper.")
-                states = [None] * len(batch)
-            for (_, future), state in zip(batch, states, strict=True):
-                future.set_result(state)
+        try:
+            async with self._asking:
+                batch, self._waiting = self._waiting, []
+                cancelled = await asyncio.to_thread(_settle, batch) if batch else ()
+            async with asyncio.timeout(_CONFIRM_WITHIN_S):
+                await asyncio.gather(*map(self._see_through, cancelled))
+        except Exception:
+            log.exception("The jobs of a killed task are left to its cleanup task, or to the reaper.")
+
+    async def _see_through(self, set_id: str) -> None:
+        """The poller runs cycles only for those who wait."""
+        async for _ in self._poller.wait(set_id):
+            pass
 
 
-def _settle(kills: Sequence[Kill]) -> list[str | None]:
+def _settle(kills: Sequence[Kill]) -> set[str]:
+    """Requests the cancels that are due, and returns their sets."""
     from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
 
     runs = {
@@ -62,11 +69,15 @@ def _settle(kills: Sequence[Kill]) -> list[str | None]:
         )
         for dag_id in {kill.dag_id for kill in kills}
     }
-    states = [runs[kill.dag_id].get(kill.run_id, {}).get(kill.task_key) for kill in kills]
-    # Airflow also kills the trigger of a cleared task, and of one that another triggerer has taken over.
-    ended = [kill for kill, state in zip(kills, states, strict=True) if state in ENDED_TASK_STATES]
+    set_ids: set[str] = set()
+    for kill in kills:
+        state = runs[kill.dag_id].get(kill.run_id, {}).get(kill.task_key)
+        # Airflow also kills the trigger of a cleared task, and of one that another triggerer has taken over.
+        if state in _ENDED_TASK_STATES:
+            set_ids.update(kill.set_ids)
+        else:
+            log.info("Task %s of %s %s is %s, so its jobs go on.", kill.task_key, kill.dag_id, kill.run_id, state)
     ledger = new_engine("trigger").ledger
-    set_ids = {set_id for kill in ended for set_id in kill.set_ids}
     live = [job for set_id in set_ids for job in ledger.jobs.of_set(set_id, LIVE_STATES)]
     request(ledger, live, Action.CANCEL, "trigger", why="its task was marked as ended")
-    return states
+    return set_ids

@@ -41,6 +41,7 @@ def list_clusters(visitor: VisitorDep) -> dict[str, Any]:
                 "drained": state.drained,
                 "reachable": False if state.error else True if state.observed_at else None,
                 "error": state.error,
+                "reachable_since": iso(state.reachable_since),
                 "failing_since": iso(state.failing_since),
                 "observed_at": iso(state.observed_at),
                 "poll_interval_s": cluster.poll_interval,

@@ -55,6 +55,7 @@ def upgrade() -> None:
         sa.Column("pace", sa.JSON(), nullable=False),
         sa.Column("reaped_event", sa.BigInteger(), nullable=False),
         sa.Column("observed_at", sa.Double()),
+        sa.Column("reachable_since", sa.Double()),
         sa.Column("failing_since", sa.Double()),
         sa.Column("reaped_at", sa.Double()),
         sa.Column("error", sa.Text()),
