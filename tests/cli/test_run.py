@@ -12,6 +12,8 @@ import pytest
 from tests.support.deployment import REPOSITORY
 from tests.support.waiting import wait_until
 
+pytestmark = [pytest.mark.xdist_group("run"), pytest.mark.timeout(600)]
+
 STREAM = REPOSITORY / "include" / "experiments" / "stream" / "experiment.yaml"
 JOB_KEYS = {
     *("id", "cluster", "batch_id", "state", "reason", "exit_code", "attempts", "params", "queue", "account", "hosts"),

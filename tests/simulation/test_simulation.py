@@ -26,7 +26,7 @@ def test_the_promises_hold_whatever_goes_wrong(simulator):
 
 
 def test_a_seed_gives_the_same_history_again(simulator):
-    assert simulator.run(1).cluster.started == simulator.run(1).cluster.started != {}
+    assert simulator.run(0).cluster.started == simulator.run(0).cluster.started != {}
 
 
 def trusts_exit_0(job, seen):

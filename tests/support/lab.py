@@ -1,13 +1,17 @@
 """The real engine on a project of its own, driven step by step and without Airflow's scheduler."""
 
 import asyncio
+import atexit
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from airflow_hpc.config.experiments import definition_from
@@ -31,12 +35,21 @@ QUICK = {"poll_interval": 0.2, "reaper": {"heartbeat": 1}}
 COUNT_RUN = 'echo "$HPC_JOB_ID" >>"$RUNS"\n'
 
 
+@cache
+def _shared_run_folder():
+    folder = tempfile.mkdtemp(prefix="hpc-run-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
 class Lab:
     """Every job finds in `$RUNS` a file outside its directory. `COUNT_RUN` adds a line to it."""
 
     def __init__(self, root: Path, ledger_url=None):
         self.root, self.folder = root, root / "include" / "experiments" / "test"
         self.folder.mkdir(parents=True)
+        # `run` keeps an empty Airflow database here, which takes seconds to make.
+        (root / "hpc-run").symlink_to(_shared_run_folder())
         self.work_root, self.runs_file = root / "work root", root / "runs"
         self.settings = Settings(
             home=root,

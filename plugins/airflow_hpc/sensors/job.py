@@ -1,6 +1,7 @@
 """Waiting for jobs."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -17,6 +18,7 @@ from airflow_hpc.operators.base import fail
 from airflow_hpc.triggers.job import HpcJobTrigger, follow, shared_poller
 
 _A_YEAR_S = 365 * 86400
+_COST_OF_DEFERRING_S = 2
 
 
 class HpcJobSensor(BaseSensorOperator):
@@ -41,7 +43,7 @@ class HpcJobSensor(BaseSensorOperator):
             fail("There is nothing to wait for: no job was recorded.")
         if self.reschedule:
             super().execute(context)
-        elif self.deferrable and not self._all_ended():
+        elif self.deferrable and not asyncio.run(self._end_at_once()):
             timeout = timedelta(seconds=self.timeout)
             self.defer(trigger=HpcJobTrigger(set_ids), method_name="execute_complete", timeout=timeout)
         asyncio.run(self._follow())
@@ -67,6 +69,21 @@ class HpcJobSensor(BaseSensorOperator):
         # Getting the set fails on a machine with another ledger, where no job would look like no live job.
         sets = [ledger.sets.get(set_id) for set_id in as_names(self.jobs)]
         return not any(ledger.jobs.of_set(job_set.id, LIVE_STATES, limit=1) for job_set in sets)
+
+    async def _end_at_once(self) -> bool:
+        """Deferring takes longer than a tiny job does. Where others wait too, their poller does the polling."""
+        set_ids, deadline = as_names(self.jobs), time.monotonic() + _COST_OF_DEFERRING_S
+        async with new_engine("poll cycle") as engine:
+            sets = engine.ledger.sets
+            names = {place.cluster for place in sets.placements(set_ids)}
+            is_worth_it = sum(sets.get(set_id).size for set_id in set_ids) == 1 and all(
+                engine.cluster(name).poll_interval < _COST_OF_DEFERRING_S and len(sets.active_on(name)) == 1
+                for name in names
+            )
+            while not (ended := self._all_ended()) and is_worth_it and time.monotonic() < deadline:
+                if not any([await run_cycle(engine, name) for name in names]):
+                    await asyncio.sleep(0.05)
+        return ended
 
     async def _follow(self) -> None:
         try:
