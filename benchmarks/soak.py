@@ -194,7 +194,10 @@ class Soak:
 def soak(jobs: int, seed: int, root: Path) -> dict[str, object]:
     with ExitStack() as stack:
         postgres = stack.enter_context(Postgres(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
-        slurm, sshd = stack.enter_context(SlurmCluster(root / "slurm")), stack.enter_context(Sshd(root / "sshd"))
+        slurm, sshd = (
+            stack.enter_context(SlurmCluster(root / "slurm", cpus=64, MessageTimeout=10)),
+            stack.enter_context(Sshd(root / "sshd")),
+        )
         session = Soak(stack.enter_context(Deployment(root / "project", postgres, slurm, sshd)), seed)
         session.prepare()
         began = time.monotonic()

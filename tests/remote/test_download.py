@@ -1,7 +1,9 @@
+import asyncio
 import os
 import random
 import shutil
 import subprocess
+import tracemalloc
 
 import pytest
 
@@ -75,3 +77,19 @@ def test_tails_give_only_what_is_new(lab, shell):
     new, long, old = (str(lab.write(name, "0123456789")) for name in ("new one", "long", "old"))
     tails = lab.run(read_tails(shell, {new: 8, long: 0, old: 10, f"{old}.absent": 0}, limit=4))
     assert tails == {new: Tail(8, b"89"), long: Tail(6, b"6789")}
+
+
+def test_a_slow_reader_builds_up_no_backlog_over_ssh(lab, ssh_connection):
+    lab.configure(ssh_conn_id=ssh_connection)
+
+    async def read_slowly():
+        async with lab.engine.site("test").shell.open("head -c 150000000 /dev/zero") as channel:
+            tracemalloc.start()
+            try:
+                while await channel.read():
+                    await asyncio.sleep(0.1)
+                return tracemalloc.get_traced_memory()[1]
+            finally:
+                tracemalloc.stop()
+
+    assert lab.run(read_slowly()) < 70_000_000

@@ -26,7 +26,9 @@ async def advance(
     engine = scene.engine
     policies = scene.policies({job.set_id for job in jobs}, lease.state.clock, deadlines_apply)
     seen = {job.id: found for job, found in zip(jobs, evidence, strict=True)}
-    decisions = await to_thread(lambda: [decide(job, seen[job.id], policies[job.set_id]) for job in jobs])
+    # Most decisions are to do nothing. Kept, they would set off a garbage collection that stops the loop.
+    made = (decide(job, seen[job.id], policies[job.set_id]) for job in jobs)
+    decisions = await to_thread(lambda: [decision for decision in made if decision.matters])
 
     if unstarted := [decision.before for decision in decisions if decision.needs_void]:
         await to_thread(engine.ledger.leases.renew, lease)

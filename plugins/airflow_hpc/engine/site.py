@@ -1,5 +1,6 @@
 """One cluster, as the engine sees it: a dialect's commands, run through a shell there."""
 
+from asyncio import to_thread
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,8 +73,11 @@ class Site:
         commands += dialect.list_commands() if question.list_all else []
         read_markers = markers.read_command(question.tokens, question.carriers)
         *replies, last = await self.run([*dict.fromkeys(commands), read_markers])
-        statuses = {id_key(s.batch_id): s for reply in replies for s in dialect.read_status(_found(reply))}
-        findings = markers.read_findings(last)
+        # Reading ten thousand records would hold up every other trigger in the loop.
+        statuses = await to_thread(
+            lambda: {id_key(s.batch_id): s for reply in replies for s in dialect.read_status(_found(reply))}
+        )
+        findings = await to_thread(markers.read_findings, last)
         await self._add_history(question.batch_ids, statuses)
         return Observation(list(statuses.values()), findings.markers, self._receipts(findings))
 

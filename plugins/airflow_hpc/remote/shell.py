@@ -73,7 +73,8 @@ class Channel:
         if self._unread:
             unread, self._unread = self._unread, b""
             return unread
-        reading = self._process.stdout.read(CHUNK_BYTES)
+        # All that has arrived: asyncssh reopens its window at every read, so taking less lets a backlog grow.
+        reading = self._process.stdout.read(MAX_REPLY_BYTES)
         return await (reading if patient else self._in_time(reading))
 
     async def read_all(self) -> bytes:

@@ -13,7 +13,7 @@ from airflow_hpc.remote.transport import MOST_SESSIONS, Process, SilenceError, T
 CONNECT_TIMEOUT_S = 30
 _LOGIN_TIMEOUT_S = 90  # The first also imports Airflow, and may ask its database.
 _PROBE_TIMEOUT_S = 3
-_WINDOW_BYTES = 2**24
+_WINDOW_BYTES = 2**23
 # How sshd turns a client away when it is past MaxStartups.
 _TURNED_AWAY = (asyncssh.ConnectionLost, ConnectionResetError, BrokenPipeError)
 

@@ -49,6 +49,10 @@ class Decision:
     def changes(self) -> bool:
         return self.why is not None or self.job.__dict__ != self.before.__dict__
 
+    @property
+    def matters(self) -> bool:
+        return bool(self.needs_void or self.send or self.stray or self.changes)
+
     def note(self, why: str, finding: str | None = None) -> None:
         self.why = f"{self.why}; {why}" if self.why else why
         self.finding = finding or self.finding
