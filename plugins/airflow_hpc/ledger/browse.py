@@ -1,5 +1,7 @@
 """Read-only queries for the page. They stay quick in a large ledger: see benchmarks/page.py."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -64,7 +66,7 @@ class Browse:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def _rows(self, query: Select[Any]) -> Sequence[Row[Any]]:
+    def _rows(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
         with self._database.reading() as connection:
             return connection.execute(query).all()
 
@@ -72,7 +74,7 @@ class Browse:
         query = select(job_sets.c.dag_id, job_sets.c.experiment, job_sets.c.user_name).distinct()
         return [Source(*row) for row in self._rows(query.where(job_sets.c.installation == installation))]
 
-    def _newest_sets(self, wanted: Filter, *columns: Any) -> Select[Any]:
+    def _newest_sets(self, wanted: Filter, *columns: Any) -> Select[*tuple[Any, ...]]:
         query = select(*columns).where(*wanted.on_sets()).order_by(*_NEWEST_FIRST)
         if wanted.states is None and wanted.cluster is None:
             return query
@@ -119,7 +121,7 @@ class Browse:
         query = select(jobs.c.cluster, func.count()).where(jobs.c.state == State.WAITING, jobs.c.kind != Kind.WORKER)
         return {row[0]: row[1] for row in self._rows(query.group_by(jobs.c.cluster))}
 
-    def earlier_attempts(self, job: Job) -> Sequence[Row[Any]]:
+    def earlier_attempts(self, job: Job) -> Sequence[Row[*tuple[Any, ...]]]:
         earlier = select(attempts).where(attempts.c.job_id == job.id, attempts.c.attempt < job.attempt)
         return self._rows(earlier.order_by(attempts.c.attempt))
 
