@@ -32,7 +32,7 @@ _CALM_S = 900
 _PAYLOAD = """
 token=$(basename "$(dirname "$PWD")")
 echo "start $HPC_JOB_ID $token" >>"$RUNS"
-sleep $((SECONDS_AT_LEAST + N % 7))
+sleep $((SECONDS_AT_LEAST + N % 7)) || exit
 echo "$token" >proof.txt
 code=$((N == FAILING ? 3 : 0))
 echo "end $HPC_JOB_ID $token $code" >>"$RUNS"
@@ -127,7 +127,14 @@ class Soak:
     def calm(self) -> None:
         deadline = time.monotonic() + _CALM_S
         while time.monotonic() < deadline and (self._orphans() or not all(map(self._has_ended, self.runs))):
+            self._resume_node()
             time.sleep(3)
+
+    def _resume_node(self) -> None:
+        """As an administrator would: Slurm may drain its node after the controller has crashed."""
+        slurm = self.deployment.slurm
+        if slurm.run("sinfo", "-h", "-t", "drain,down", "-o", "%N").strip():
+            slurm.run("scontrol", "update", "NodeName=localhost", "State=RESUME")
 
     def _has_ended(self, run: Run) -> bool:
         return self.airflow.run_state(*run) in ("success", "failed")
@@ -158,6 +165,8 @@ class Soak:
         attempts = {job.token for job in jobs} | {a.token for s in sets for a in ledger.jobs.earlier_attempts(s)}
         results = {job.id: job for s in sets.values() if s.collected_at for job in stored_result(s).jobs}
 
+        abandoned = {job.id for run in self.abandoned for job in self.deployment.jobs(*run)}
+
         def is_right(job: Job) -> bool:
             if job.token in codes:
                 return job.reason is Reason.EXIT_CODE if codes[job.token] else job.state is State.SUCCEEDED
@@ -183,6 +192,9 @@ class Soak:
         return {
             "jobs": len(jobs),
             "outcomes": Counter(str(job.reason or job.state) for job in jobs),
+            "ended_by_others": Counter(
+                job.detail for job in jobs if job.reason not in (None, Reason.EXIT_CODE) and job.id not in abandoned
+            ),
             "further_attempts": sum(job.attempt - 1 for job in jobs),
             "payload_starts": starts.total(),
             "kills": self.kills,
