@@ -47,10 +47,20 @@ class HpcJobTrigger(BaseTrigger):
         return "airflow_hpc.triggers.job.HpcJobTrigger", {"set_ids": self.set_ids}
 
     async def run(self) -> AsyncIterator[TriggerEvent]:
-        await follow(self.set_ids)
+        try:
+            await follow(self.set_ids)
+        except asyncio.CancelledError as cancelled:
+            # Under load, Airflow's repeated cancel can come before it has called on_kill at all.
+            # Only a user's action carries a message; a shutdown or a timeout has none.
+            if cancelled.args:
+                self._note_kill()
+            raise
         yield TriggerEvent({"ended": True})  # type: ignore[no-untyped-call]
 
     async def on_kill(self) -> None:
+        self._note_kill()
+
+    def _note_kill(self) -> None:
         if ti := self.task_instance:
             kills = _KILLS.setdefault(asyncio.get_running_loop(), Kills(shared_poller()))
             kills.add(Kill(ti.dag_id, ti.run_id, task_key(ti.task_id, ti.map_index), self.set_ids))
