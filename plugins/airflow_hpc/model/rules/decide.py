@@ -188,6 +188,9 @@ def _is_suspended(decision: Decision, seen: Evidence, policy: Policy) -> bool:
     job, beat = decision.job, seen.markers.heartbeat
     if (seen.status and seen.status.phase is Phase.SUSPENDED) or (beat and beat.paused):
         return True
+    if beat is None and job.heartbeat and job.state is State.SUSPENDED:
+        # The heartbeat was caught half written, which says nothing about a resume.
+        return True
     if policy.cluster.scheduler not in _HIDES_SUSPENSION or job.kind is Kind.PACKED:
         return False
     # PBS shows a stopped job as running. An accepted signal is believed until a heartbeat belies it.
