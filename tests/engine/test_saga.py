@@ -197,7 +197,7 @@ def test_an_entry_that_cannot_work(fork, keys, words):
 
 def test_without_the_extra(fork, monkeypatch):
     monkeypatch.setattr("airflow_hpc.engine.saga_site.find_spec", lambda _: None)
-    with pytest.raises(InputError, match=r"pip install 'airflow-provider-hpc\[saga\]'"):
+    with pytest.raises(InputError, match=r"needs radical\.saga: pip install"):
         fork.submit("true")
 
 
