@@ -4,10 +4,8 @@ import json
 import os
 import runpy
 import shutil
-import signal
 import sqlite3
 import tempfile
-import threading
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -15,14 +13,12 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from airflow_hpc.cli.progress import Narrator, narrating
+from airflow_hpc.cli.interruption import Interruption
+from airflow_hpc.cli.progress import narrating
 from airflow_hpc.cli.session import open_engine
 from airflow_hpc.config.settings import Settings
-from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.control import request
 from airflow_hpc.engine.owners import OWNER_PROCESS_VARIABLE, this_process
 from airflow_hpc.model.job import JobSet
-from airflow_hpc.model.states import LIVE_STATES, Action
 
 _DAG_FILE = """\
 from airflow_hpc import build_dag
@@ -47,7 +43,7 @@ def run_dag(file: Path, cluster: str | None, conf: Mapping[str, object]) -> Outc
     log = folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
     with tempfile.TemporaryDirectory(prefix="airflow-hpc-") as name, narrating(log) as narrator:
         scratch = Path(name)
-        interruption = _Interruption(engine, process, narrator)
+        interruption = Interruption(engine, process, narrator)
         os.environ.update(_private_airflow(engine.settings, scratch), **{OWNER_PROCESS_VARIABLE: process})
         dag_file = scratch / "dags" / "experiment.py"
         dag_file.parent.mkdir()
@@ -98,45 +94,3 @@ def _create_database(database: Path, empty_copy: Path) -> None:
     with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(partial)) as target:
         source.backup(target)
     partial.replace(empty_copy)
-
-
-class _Interruption:
-    """The first signal cancels the jobs, and the DAG then collects and cleans up. A second leaves at once."""
-
-    def __init__(self, engine: Engine, process: str, narrator: Narrator) -> None:
-        self.happened = threading.Event()
-        self._engine, self._process, self._narrator = engine, process, narrator
-        # Airflow's task runner puts in its own handler for SIGTERM, but a signal always wakes this pipe.
-        self._signals, wake = os.pipe()
-        os.set_blocking(wake, False)
-        signal.set_wakeup_fd(wake)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN or number is not signal.SIGHUP:
-                signal.signal(number, lambda *_: None)
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def _listen(self) -> None:
-        while number := os.read(self._signals, 1)[0]:
-            if number not in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                continue
-            if not self.happened.is_set():
-                self.happened.set()
-                threading.Thread(target=self._keep_cancelling, daemon=True).start()
-                self._narrator.say("Cancelling. Press Ctrl-C again to leave without waiting for that.", "yellow")
-            elif number == signal.SIGINT:
-                self._cancel()
-                self._narrator.live.stop()
-                self._narrator.say("The cancel stays requested. `airflow-hpc reap` sees it through.", "yellow")
-                os._exit(128 + number)
-
-    def _keep_cancelling(self) -> None:
-        """The jobs may not be recorded yet."""
-        while not self._cancel():
-            time.sleep(0.1)
-
-    def _cancel(self) -> bool:
-        ledger = self._engine.ledger
-        if job_set := ledger.sets.of_process(self._process):
-            live = ledger.jobs.of_set(job_set.id, LIVE_STATES)
-            request(ledger, live, Action.CANCEL, self._engine.actor, why="the command was interrupted")
-        return job_set is not None

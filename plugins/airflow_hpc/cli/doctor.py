@@ -1,17 +1,15 @@
 """`airflow-hpc doctor`."""
 
-import signal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from airflow_hpc.cli.arguments import seconds
+from airflow_hpc.cli.signals import INTERRUPTED, stop_signals
 
 if TYPE_CHECKING:
     from airflow_hpc.engine.context import Engine
     from airflow_hpc.engine.doctor import Finding
-
-_INTERRUPTED = 130
 
 
 def doctor(
@@ -45,7 +43,7 @@ def doctor(
     try:
         with_engine(check)
     except (KeyboardInterrupt, asyncio.CancelledError):
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     if "failed" in levels:
         raise typer.Exit(1)
 
@@ -61,5 +59,5 @@ def _cancel_on_signals() -> None:
             task.cancel()
         typer.echo("Removing the trial job. The next poll confirms it.", err=True)
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in stop_signals():
         asyncio.get_running_loop().add_signal_handler(number, cancel)

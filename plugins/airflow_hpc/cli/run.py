@@ -5,9 +5,8 @@ from typing import Annotated
 import typer
 
 from airflow_hpc.cli.arguments import AsJson, ClusterName, ExperimentFile, Labels, Params, assignments
+from airflow_hpc.cli.signals import INTERRUPTED
 from airflow_hpc.model.errors import HpcError, InputError
-
-_INTERRUPTED = 130
 
 
 def run(
@@ -40,6 +39,6 @@ def run(
     elif result:
         print_summary(result)
     if outcome.interrupted:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
     if not (outcome.succeeded and result and result.state == "succeeded"):
         raise (InputError if outcome.bad_input else HpcError)(f"The run failed. Airflow's log is {outcome.log}")

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import httpx
 
+from airflow_hpc.cli.signals import stop_signals
 from airflow_hpc.config.settings import option
 from airflow_hpc.model.errors import HpcError, InputError
 
@@ -34,7 +35,7 @@ def serve(project: Path, home: Path, port: int) -> None:
     passwords = home / "simple_auth_manager_passwords.json.generated"
     password = _admin_password(passwords)
     environment = _environment(project, url, port, passwords)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         signal.signal(number, signal.default_int_handler)
     running: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -130,7 +131,7 @@ def _is_healthy(url: str) -> bool:
 
 def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
     """The API server goes last, since the others report to it as they stop."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         signal.signal(number, signal.SIG_IGN)
     for group in (processes[1:], processes[:1]):
         for process in group:

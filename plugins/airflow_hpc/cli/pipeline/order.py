@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
+from airflow_hpc.cli import signals
+
 
 class Code(IntEnum):
     SUCCEEDED = 0
@@ -13,7 +15,7 @@ class Code(IntEnum):
     BAD_INPUT = 2
     UNREACHABLE = 3
     DEADLINE = 4
-    INTERRUPTED = 130
+    INTERRUPTED = signals.INTERRUPTED
 
 
 @dataclass(frozen=True)

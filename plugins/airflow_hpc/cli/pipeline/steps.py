@@ -1,7 +1,6 @@
 """From the trigger call to the exit code, under a deadline and with signals caught."""
 
 import asyncio
-import signal
 from contextlib import aclosing, suppress
 
 from airflow_hpc.cli.output import print_json
@@ -9,6 +8,7 @@ from airflow_hpc.cli.pipeline import files
 from airflow_hpc.cli.pipeline.api import Api, RefusedError, UnreachableError
 from airflow_hpc.cli.pipeline.order import Code, Order, say
 from airflow_hpc.cli.pipeline.run import Run
+from airflow_hpc.cli.signals import stop_signals
 from airflow_hpc.cli.summary import print_summary
 from airflow_hpc.model.errors import HpcError, InputError
 from airflow_hpc.model.result import RunResult
@@ -57,9 +57,8 @@ def _report(order: Order, code: Code, message: str) -> None:
 async def _supervise(api: Api, run: Run, order: Order) -> Code:
     work = asyncio.create_task(_work(api, run, order))
     # Runners send one signal after another. The later ones find the work over, and leave the cancel alone.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
-            asyncio.get_running_loop().add_signal_handler(number, work.cancel)
+    for number in stop_signals():
+        asyncio.get_running_loop().add_signal_handler(number, work.cancel)
     try:
         return await asyncio.wait_for(work, order.timeout)
     except asyncio.CancelledError:
