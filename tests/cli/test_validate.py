@@ -1,4 +1,7 @@
 import pytest
+from typer.testing import CliRunner
+
+from airflow_hpc.cli.main import app
 
 
 def test_a_project_is_checked_whole_and_every_broken_file_is_named(lab):
@@ -28,6 +31,16 @@ def test_a_directive_is_checked_for_each_cluster_that_the_experiment_lists(lab):
 def test_a_folder_without_experiments_does_not_pass(lab):
     done = lab.cli("validate", lab.folder)
     assert (done.returncode, "no experiment.yaml" in done.stderr) == (2, True)
+
+
+def test_files_outside_a_project_are_told_apart_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AIRFLOW__HPC__CLUSTERS_FILE", "Clusters.yaml")
+    (tmp_path / "Clusters.yaml").write_text("big: {scheduler: slurm, work_root: /scratch/me}")
+    (tmp_path / "clusters").mkdir()
+    (tmp_path / "clusters" / "experiment.yaml").write_text("name: a\ncommand: run\ncluster: big")
+    done = CliRunner().invoke(app, ["validate", "Clusters.yaml", "clusters"], catch_exceptions=False)
+    assert (done.exit_code, done.output) == (0, "Clusters.yaml: ok, 1 cluster(s)\na: ok, 1 job(s)\n")
 
 
 @pytest.mark.parametrize("command", ["--help", "validate", "render"])

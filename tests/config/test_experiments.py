@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from airflow_hpc.config.experiments import definition_from, load_all
+from airflow_hpc.config.experiments import definition_from, load_all, load_experiment
 from airflow_hpc.engine.plan import check_plans
 from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.errors import InputError
@@ -145,6 +145,13 @@ def test_a_broken_file_or_a_repeated_name_leaves_the_others_loaded(tmp_path):
     definitions, errors = load_all([tmp_path])
     assert [definition.folder.name for definition in definitions] == ["a", "d"]
     assert ["not valid YAML" in str(errors[0]), "has this name too" in str(errors[1])] == [True, True]
+
+
+@pytest.mark.parametrize("name", ["experiment.yaml", "experiment.yml", "Experiment.YAML"])
+def test_a_folder_stands_for_its_file_in_any_letter_case(tmp_path, name):
+    (tmp_path / name).write_text(START)
+    [found], _ = load_all([tmp_path])
+    assert load_experiment(tmp_path).experiment == found.experiment
 
 
 def test_keys_given_in_python_are_named_in_an_error(tmp_path):

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from airflow_hpc.config.settings import option, project_folder
+from airflow_hpc.config.settings import Settings, option, project_folder
 
 
 def use_project(*places: Path) -> None:
@@ -11,3 +11,8 @@ def use_project(*places: Path) -> None:
     files = (folder / "include" / "clusters.yaml" for place in places if (folder := project_folder(place)))
     if not option("hpc", "clusters_file") and (file := next(files, None)):
         os.environ["AIRFLOW__HPC__CLUSTERS_FILE"] = str(file)
+
+
+def current_project(settings: Settings) -> Path:
+    """The one around the current directory, or else the one that the clusters file is in."""
+    return project_folder(Path.cwd()) or settings.clusters_file.absolute().parent.parent

@@ -1,20 +1,20 @@
 """`airflow-hpc up`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from airflow_hpc.cli.project import current_project
 from airflow_hpc.model.errors import InputError
 
 
 def up(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 8080) -> None:
     """Start Airflow with this project loaded, on this machine only. Ctrl-C stops it."""
     from airflow_hpc.cli.standalone import serve
-    from airflow_hpc.config.settings import load_settings, project_folder
+    from airflow_hpc.config.settings import load_settings
 
     settings = load_settings()
-    project = project_folder(Path.cwd()) or settings.clusters_file.parents[1]
+    project = current_project(settings)
     if not (project / "dags").is_dir():
         raise InputError("There is no project here. Lay one out with `airflow-hpc init DIR`, and run this in it.")
     serve(project, settings.home, port)

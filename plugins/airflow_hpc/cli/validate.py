@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from airflow_hpc.cli.output import warn
+from airflow_hpc.cli.project import current_project
 from airflow_hpc.model.errors import InputError
 
 
@@ -18,16 +19,17 @@ def validate(
     """Check experiment and cluster files, without contacting anything."""
     from airflow_hpc.config.clusters import load_clusters, read_clusters
     from airflow_hpc.config.experiments import load_all
-    from airflow_hpc.config.settings import load_settings, project_folder
+    from airflow_hpc.config.settings import load_settings
     from airflow_hpc.config.topology import topology_warnings
     from airflow_hpc.engine.plan import check_plans
 
     settings = load_settings()
-    for path in [path for path in paths or () if path.stem == "clusters"]:
+    cluster_files = [path for path in paths or () if path.stem.lower() == "clusters" and not path.is_dir()]
+    for path in cluster_files:
         print(f"{path}: ok, {len(read_clusters(path, settings.home))} cluster(s)")
     clusters = load_clusters(settings)
-    project = project_folder(Path.cwd()) or settings.clusters_file.parents[1]
-    places = [path for path in paths if path.stem != "clusters"] if paths else [project / "include" / "experiments"]
+    project = current_project(settings)
+    places = [path for path in paths if path not in cluster_files] if paths else [project / "include" / "experiments"]
     definitions, errors = load_all(places)
     if places and not definitions and not errors:
         raise InputError(f"There is no experiment.yaml in {', '.join(map(str, places))}.")

@@ -98,7 +98,7 @@ def _is_cron(schedule: str) -> bool:
 
 def load_experiment(path: Path) -> Definition:
     if path.is_dir():
-        path = next((path / name for name in FILE_NAMES if (path / name).exists()), path / FILE_NAMES[0])
+        path = min(_files_in(path, "*"), key=lambda own: own.name not in FILE_NAMES, default=path / FILE_NAMES[0])
     file, folder = YamlFile(path), path.absolute().parent
     file.data = _with_sweep_table(file.data, folder)
     experiment = file.validate(Experiment.model_validate)
@@ -142,10 +142,11 @@ def _with_sweep_table(data: Any, folder: Path) -> Any:
 
 def _experiment_files(place: Path) -> list[Path]:
     """A file, an experiment's folder, or a folder of those."""
-    if not place.is_dir():
-        return [place]
-    own = [path for path in sorted(place.iterdir()) if path.name.lower() in FILE_NAMES]
-    return own or [path for path in sorted(place.glob("*/*")) if path.name.lower() in FILE_NAMES]
+    return _files_in(place, "*") or _files_in(place, "*/*") if place.is_dir() else [place]
+
+
+def _files_in(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in folder.glob(pattern) if path.name.lower() in FILE_NAMES)
 
 
 def load_all(places: Sequence[Path], only_name: str | None = None) -> tuple[list[Definition], list[InputError]]:
