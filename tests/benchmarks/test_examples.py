@@ -6,10 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
 from airflow_hpc.benchmarks.reading import read_job
-from airflow_hpc.model.measures import Check, Metric
+from airflow_hpc.config.experiments import load_experiment
 from tests.benchmarks.files import Files
 
 EXAMPLES = Path(__file__).parents[2] / "include" / "experiments"
@@ -26,12 +25,11 @@ NEEDS_MPI = pytest.mark.skipif(not shutil.which("mpicc"), reason="needs MPI")
 )
 def test_example(name, params, tmp_path):
     shutil.copytree(EXAMPLES / name, tmp_path, dirs_exist_ok=True)
-    spec = YAML(typ="safe").load(tmp_path / "experiment.yaml")
-    command = ["sh", "-c", spec.get("command") or f"./{spec['script']}"]
-    environment = os.environ | spec.get("env", {}) | params
+    spec = load_experiment(tmp_path).experiment
+    command = ["sh", "-c", spec.command or f"./{spec.script}"]
+    environment = os.environ | spec.env | params
     stdout = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    files = Files(stdout, outputs={output: (tmp_path / output).read_text() for output in spec.get("outputs", [])})
-    metrics = {metric: Metric(**data) for metric, data in spec["metrics"].items()}
-    reading = read_job([Check(**data) for data in spec["checks"]], metrics, files)
+    files = Files(stdout, outputs={output.path: (tmp_path / output.path).read_text() for output in spec.outputs})
+    reading = read_job(spec.checks, spec.metrics, files)
     assert reading.problems + reading.notes == []
-    assert all(reading.values[metric].value > 0 for metric in metrics)
+    assert all(reading.values[metric].value > 0 for metric in spec.metrics)

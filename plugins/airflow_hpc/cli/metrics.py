@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
+from airflow_hpc.cli.arguments import AsJson
+from airflow_hpc.cli.output import print_json, print_table
 from airflow_hpc.model.errors import InputError
 
 
 def metrics(
     parser: Annotated[str, typer.Argument(help="stream, hpl, hpcg, osu, imb or ior.")],
     file: Annotated[Path, typer.Argument(help="The benchmark's output.")],
-    json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show what a built-in parser reads from a file. Exits 1 if the result is invalid."""
-    from json import dumps
-
     from airflow_hpc.benchmarks.parsers import parse_output
     from airflow_hpc.model.measures import check_parser
 
@@ -28,16 +28,8 @@ def metrics(
         for problem in parsed.problems:
             typer.echo(f"{file} is not a valid {parser} result: {problem}", err=True)
         raise typer.Exit(1)
-    if json:
-        figures = {name: {"value": each.value, "unit": each.unit} for name, each in parsed.values.items()}
-        typer.echo(dumps(figures, indent=2))
-        return
-
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    key = Column("Key", overflow="fold")
-    table = Table(key, Column("Value", justify="right"), "Unit", "Better", box=None, pad_edge=False)
-    for name, each in parsed.values.items():
-        table.add_row(name, str(each.value), each.unit, each.better)
-    Console(markup=False).print(table)
+    if as_json:
+        print_json({name: {"value": each.value, "unit": each.unit} for name, each in parsed.values.items()})
+    else:
+        rows = ((name, each.value, each.unit, each.better) for name, each in parsed.values.items())
+        print_table(["Key", "Value", "Unit", "Better"], rows)

@@ -1,10 +1,8 @@
 """`airflow-hpc run`."""
 
-from typing import Annotated
-
 import typer
 
-from airflow_hpc.cli.arguments import AsJson, ClusterName, ExperimentFile, Labels, Params, assignments
+from airflow_hpc.cli.arguments import AsJson, ClusterName, ExperimentFile, Labels, Params, RerunFailed, assignments
 from airflow_hpc.cli.signals import INTERRUPTED
 from airflow_hpc.model.errors import HpcError, InputError
 
@@ -14,9 +12,7 @@ def run(
     params: Params = None,
     cluster: ClusterName = None,
     labels: Labels = None,
-    rerun_failed: Annotated[
-        str | None, typer.Option(metavar="RUN_ID", help="Run only the points that failed in that run.")
-    ] = None,
+    rerun_failed: RerunFailed = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment's DAG in this process. Ctrl-C cancels its jobs."""

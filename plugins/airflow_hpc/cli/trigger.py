@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from airflow_hpc.cli.arguments import ClusterName, Labels, Params, assignments, seconds
+from airflow_hpc.cli.arguments import ClusterName, Labels, Params, RerunFailed, assignments, seconds
 from airflow_hpc.model.errors import InputError
 
 
@@ -15,9 +15,7 @@ def trigger(
     params: Params = None,
     cluster: ClusterName = None,
     labels: Labels = None,
-    rerun_failed: Annotated[
-        str | None, typer.Option(metavar="RUN_ID", help="Run only the points that failed in that run.")
-    ] = None,
+    rerun_failed: RerunFailed = None,
     run_id: Annotated[str | None, typer.Option(help="If this run exists, attach to it.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Follow the run, and exit with its verdict.")] = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML. Implies --wait.")] = None,

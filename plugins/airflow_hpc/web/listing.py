@@ -43,7 +43,7 @@ class Listing:
     def _filter(self, set_id: str | None) -> Filter:
         dag_ids = self.visitor.readable.dag_ids
         if self.dag_id:
-            dag_ids = {self.dag_id} & {source.dag_id for source in self.visitor.readable.sources}
+            dag_ids = {self.dag_id} & dag_ids
         return Filter(
             self.visitor.installation,
             dag_ids,

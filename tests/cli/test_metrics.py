@@ -1,22 +1,19 @@
 import json
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from airflow_hpc.cli.metrics import metrics
-from airflow_hpc.model.errors import InputError
+from airflow_hpc.cli.main import app
 from tests.benchmarks import outputs
 
 
 def invoke(*arguments):
-    app = typer.Typer()
-    app.command()(metrics)
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(app, ["metrics", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.fixture
-def output(tmp_path):
+def output(tmp_path, monkeypatch):
+    monkeypatch.setenv("AIRFLOW__HPC__CLUSTERS_FILE", str(tmp_path / "none.yaml"))
     (tmp_path / "out").write_text(outputs.STREAM)
     return tmp_path / "out"
 
@@ -32,8 +29,7 @@ def test_an_invalid_output_exits_1(output):
     assert "no HPL results" in result.stderr
 
 
-def test_bad_input(output):
-    with pytest.raises(InputError, match="Did you mean 'stream'"):
-        invoke("streem", output)
-    with pytest.raises(InputError, match="No such file"):
-        invoke("stream", output.with_name("absent"))
+def test_bad_input_exits_2(output):
+    for arguments, words in [(["streem", output], "Did you mean 'stream'"), (["stream", f"{output}2"], "No such file")]:
+        result = invoke(*arguments)
+        assert (result.exit_code, words in result.stderr) == (2, True)
