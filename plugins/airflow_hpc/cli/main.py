@@ -14,6 +14,7 @@ from airflow_hpc.cli import (
     import_scotty,
     init,
     jobs,
+    logs,
     metrics,
     reap,
     render,
@@ -46,7 +47,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     ],
     "Jobs": [
         jobs.jobs,
-        jobs.logs,
+        logs.logs,
         control.cancel,
         control.hold,
         control.release,

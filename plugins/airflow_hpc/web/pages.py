@@ -6,13 +6,14 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from airflow_hpc.web import history
 from airflow_hpc.web.access import VisitorDep
 from airflow_hpc.web.clusters import list_clusters
 from airflow_hpc.web.job import one_job
 from airflow_hpc.web.listing import STATE_CHOICES, ListingDep, one_set
 from airflow_hpc.web.render import render
 from airflow_hpc.web.rows import known_clusters
+from airflow_hpc.web.trends import trends
+from airflow_hpc.web.usage import usage
 
 _STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
 
@@ -61,12 +62,12 @@ def clusters_page(request: Request, visitor: VisitorDep) -> Response:
 
 @router.get("/benchmarks")
 def benchmarks_page(request: Request, visitor: VisitorDep, experiment: str = "", metric: str = "") -> Response:
-    return render(request, "benchmarks.html", trends=history.trends(visitor, experiment, metric), metric=metric)
+    return render(request, "benchmarks.html", trends=trends(visitor, experiment, metric), metric=metric)
 
 
 @router.get("/usage")
 def usage_page(request: Request, visitor: VisitorDep, days: Annotated[int, Query(ge=0, le=36500)] = 30) -> Response:
-    return render(request, "usage.html", rows=history.usage(visitor, days), days=days)
+    return render(request, "usage.html", rows=usage(visitor, days), days=days)
 
 
 @router.get("/static/{name}")

@@ -1,15 +1,13 @@
-"""What past runs add up to: the trends of their metrics, and the hours that they used."""
+"""The trends of an experiment's metrics."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
 from fastapi import HTTPException
 
 from airflow_hpc.benchmarks.plots import MAX_RUNS, trend_svg
 from airflow_hpc.benchmarks.wording import assignments
 from airflow_hpc.ledger.browse import Browse, Filter
-from airflow_hpc.ledger.usage import FIGURES, usage_by
 from airflow_hpc.model.samples import Sample
 from airflow_hpc.web.access import Visitor
 
@@ -60,21 +58,3 @@ def _trend(metric: str, samples: list[Sample]) -> Trend:
     shown = {point: latest[point] for point in newest[:_MOST_POINTS]}
     clusters = sorted({sample.cluster for sample in samples})
     return Trend(metric, trend_svg(samples), clusters, shown, len(latest) - len(shown))
-
-
-def usage(visitor: Visitor, days: int) -> list[dict[str, Any]]:
-    """A row for each experiment, the largest first, with its outcomes inside. Zero days stands for all time."""
-    since = visitor.ledger.now() - days * 86400 if days else 0
-    by_experiment, dag_ids = defaultdict(list), sorted(visitor.readable.dag_ids)
-    for row in usage_by(visitor.ledger.database, ["experiment", "outcome"], since, dag_ids, visitor.installation):
-        by_experiment[row["experiment"]].append(row)
-    totals = [
-        {"experiment": experiment, "outcomes": rows, **{name: _total(rows, name) for name in FIGURES}}
-        for experiment, rows in by_experiment.items()
-    ]
-    return sorted(totals, key=lambda row: -(row["cpu_hours"] or 0))
-
-
-def _total(rows: list[dict[str, Any]], name: str) -> Any:
-    known = [row[name] for row in rows if row[name] is not None]
-    return sum(known) if known else None

@@ -1,0 +1,25 @@
+"""The hours that past jobs used."""
+
+from collections import defaultdict
+from typing import Any
+
+from airflow_hpc.ledger.usage import FIGURES, usage_by
+from airflow_hpc.web.access import Visitor
+
+
+def usage(visitor: Visitor, days: int) -> list[dict[str, Any]]:
+    """A row for each experiment, the largest first, with its outcomes inside. Zero days stands for all time."""
+    since = visitor.ledger.now() - days * 86400 if days else 0
+    by_experiment, dag_ids = defaultdict(list), sorted(visitor.readable.dag_ids)
+    for row in usage_by(visitor.ledger.database, ["experiment", "outcome"], since, dag_ids, visitor.installation):
+        by_experiment[row["experiment"]].append(row)
+    totals = [
+        {"experiment": experiment, "outcomes": rows, **{name: _total(rows, name) for name in FIGURES}}
+        for experiment, rows in by_experiment.items()
+    ]
+    return sorted(totals, key=lambda row: -(row["cpu_hours"] or 0))
+
+
+def _total(rows: list[dict[str, Any]], name: str) -> Any:
+    known = [row[name] for row in rows if row[name] is not None]
+    return sum(known) if known else None
