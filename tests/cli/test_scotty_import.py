@@ -248,6 +248,12 @@ def test_bad_input_writes_nothing(scotty, params, message):
     assert not scotty.files()
 
 
+def test_a_qstat_in_a_folder_that_cannot_be_bin_dir_is_named(scotty):
+    scotty.backend(path_qstat="../bin/qstat")
+    assert "backend.cfg:8: path_qstat: " in scotty.run(code=2)
+    assert not scotty.files()
+
+
 def test_the_back_end_file_can_be_given(scotty):
     scotty.workload(hpc_config=None)
     scotty.run("--hpc-config", str(scotty.ci / "backend.cfg"))

@@ -20,6 +20,7 @@ FORM = {
     "X": {"value": 1.0, "schema": {"type": "number"}},
     "FAST": {"value": False, "schema": {"type": "boolean"}},
     "TAG": {"value": "", "schema": {"type": ["string", "null"], "pattern": Param(default="").text_pattern}},
+    "BY_HAND": {"value": "a", "schema": {"type": ["string", "null"], "enum": ["a", None]}},
     "cluster": {"value": "a", "schema": {"type": "string", "enum": ["a", "b"]}},
 }
 DROP = (0, None)

@@ -44,4 +44,7 @@ def _param(field: Mapping[str, Any]) -> Param | None:
     limits = {key: schema[key] for key in ("enum", "minimum", "maximum", "pattern") if key in schema}
     if limits.get("pattern", "").startswith(f"^(?:{SAFE_TEXT}|"):
         del limits["pattern"]  # It is the rule for all text, which has a better message.
-    return Param(default=kind(default), **limits)
+    try:
+        return Param(default=kind(default), **limits)
+    except (TypeError, ValueError):
+        return None

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdapter
 
 from airflow_hpc.config.yaml_file import YamlFile
 from airflow_hpc.model.base import Text, as_text
@@ -35,13 +35,23 @@ def _work_root(path: object) -> object:
     return posixpath.join(folder, _WORK_FOLDER) if isinstance(folder := _from_home(path), str) else path
 
 
+def _bin_dir(program: str) -> str | None:
+    folder = posixpath.dirname(program)
+    return TypeAdapter(RemoteFolder).validate_python(_from_home(folder)) if folder else None
+
+
+def _in_a_usable_folder(program: str) -> str:
+    _bin_dir(program)
+    return program
+
+
 class _Keys(BaseModel):
     host: Text
     user_name: Text | None = None
     ssh_port: Annotated[int, Field(ge=1, le=65535)] = 22
     ssh_key: Text | None = None
     path_qsub: Text = "qsub"
-    path_qstat: Text = "qstat"
+    path_qstat: Annotated[Text, AfterValidator(_in_a_usable_folder)] = "qstat"
     path_vsub: Text = "vsub"
     path_vtorque_log: Annotated[RemoteFolder, BeforeValidator(_from_home)] = "~/.vtorque"
     execution_dir: Annotated[RemoteFolder, BeforeValidator(_work_root)] = f"~/{_WORK_FOLDER}"
@@ -61,11 +71,11 @@ class Backend:
     def cluster(self, with_vms: bool) -> tuple[str, dict[str, str]]:
         keys = self.keys
         entry = {"scheduler": "torque", "ssh_conn_id": self.conn_id, "work_root": keys.execution_dir}
-        if bin_dir := posixpath.dirname(keys.path_qstat):
-            entry["bin_dir"] = str(_from_home(bin_dir))
+        if bin_dir := _bin_dir(keys.path_qstat):
+            entry["bin_dir"] = bin_dir
         if with_vms:
             entry |= {"submit_command": keys.path_vsub, "vtorque_log_dir": keys.path_vtorque_log}
-        elif keys.path_qsub not in ("qsub", posixpath.join(bin_dir, "qsub")):
+        elif keys.path_qsub not in ("qsub", posixpath.join(posixpath.dirname(keys.path_qstat), "qsub")):
             entry["submit_command"] = keys.path_qsub
         if keys.poll_time_qstat:
             entry["poll_interval"] = f"{keys.poll_time_qstat:g}s"
