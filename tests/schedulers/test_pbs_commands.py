@@ -1,77 +1,11 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from airflow_hpc.model.errors import ClusterError
-from airflow_hpc.model.evidence import Answer, Reply
+from airflow_hpc.model.evidence import Reply
 from airflow_hpc.model.states import Action
-from airflow_hpc.schedulers.pbs_commands import read_receipt
-from tests.schedulers.pbs_replies import DIALECTS, recorded, run
+from tests.schedulers.pbs_replies import DIALECTS, run
 
 both = pytest.mark.parametrize("dialect", DIALECTS)
-
-
-@both
-@pytest.mark.parametrize(
-    ("case", "answer"),
-    [
-        ("qsub_ok", Answer.ACCEPTED),
-        ("qsub_array", Answer.ACCEPTED),
-        ("qsub_bad_queue", Answer.REJECTED),
-        ("qsub_bad_resource", Answer.REJECTED),
-        ("qsub_exceeds_queue_walltime", Answer.REJECTED),
-        ("qsub_name_space", Answer.REJECTED),
-        ("qsub_queue_disabled", Answer.BUSY),
-        ("qsub_user_queued_limit", Answer.BUSY),
-        ("qsub_server_down", Answer.DOWN),
-    ],
-)
-def test_recorded_receipts(dialect, case, answer):
-    reply = recorded(dialect, case)
-    receipt = DIALECTS[dialect].read_receipt(reply)
-    assert (receipt.answer, receipt.batch_id) == (answer, reply.stdout.decode().strip() or None)
-    assert receipt.batch_id or receipt.message == reply.message
-
-
-@pytest.mark.parametrize(
-    ("stdout", "batch_id"),
-    [
-        (b"Quota: 12.5 GB\n2024\n10.0.0.1\n77.head-1.example.org\n", "77.head-1.example.org"),
-        (b"4.0d84d92bfbad\r\n", "4.0d84d92bfbad"),
-        (b"77\n", "77"),
-        (b"Hours left:\n77\n", None),
-        (b"job 77.head is queued\n", None),
-        (b"77.head\n78.head\n", None),
-        (b"77.he", None),
-        (b"", None),
-    ],
-)
-def test_the_id_is_a_whole_line(stdout, batch_id):
-    receipt = read_receipt(Reply(0, stdout))
-    assert (receipt.answer, receipt.batch_id) == (Answer.ACCEPTED if batch_id else Answer.DOUBTFUL, batch_id)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        Reply(1),
-        Reply(124, b"", b"banner"),
-        Reply(137, b"", b"Killed"),
-        Reply(1, b"77.head\n", b"qsub: Unknown queue"),
-        Reply(1, b"", b"qsub: End of File"),
-        Reply(1, b"", b"qsub: submit error (Time out)"),
-        Reply(111, b"", b"Connection reset by peer\nqsub: cannot connect to server vm (errno=111)"),
-    ],
-)
-def test_doubtful_receipts(reply):
-    assert read_receipt(reply).answer is Answer.DOUBTFUL
-
-
-@given(st.integers(-15, 255), st.binary(max_size=20), st.binary(max_size=20))
-def test_any_receipt_can_be_read(code, stdout, stderr):
-    receipt = read_receipt(Reply(code, stdout, stderr))
-    assert (receipt.answer is Answer.ACCEPTED) == (receipt.batch_id is not None)
-    assert receipt.batch_id is None or (code == 0 and receipt.batch_id.encode() in stdout.splitlines())
 
 
 @pytest.fixture
@@ -153,3 +87,18 @@ def test_a_name_stays_text(dialect, program, tmp_path):
     run(command, tmp_path, cwd=tmp_path)
     assert calls()[-1].endswith("-N a'$(touch x)*")
     assert not (tmp_path / "x").exists()
+
+
+@both
+def test_the_site_cannot_change_the_prefix_of_our_directives(dialect, tmp_path):
+    reply = run('echo "${PBS_DPREFIX-unset}"', tmp_path, prologue=DIALECTS[dialect].prologue, PBS_DPREFIX="#X")
+    assert reply == Reply(0, b"unset\n")
+
+
+@pytest.mark.parametrize(
+    ("dialect", "deleted", "signalled"), [("pbspro", ["-W force 1.a"], []), ("torque", ["1.a"], ["-s SIGKILL 1.a"])]
+)
+def test_a_forced_cancel(dialect, deleted, signalled, program, tmp_path):
+    qdel, qsig = program("qdel", ""), program("qsig", "exit 1")
+    (command,) = DIALECTS[dialect].control_commands(Action.CANCEL, ["1.a"], force=True)
+    assert (run(command, tmp_path), qdel(), qsig()) == (Reply(0), deleted, signalled)

@@ -71,9 +71,10 @@ def test_the_scripts_own_nodes_stand(dialect, line):
     assert "not applied: cpus." in conflict.warnings[0]
 
 
-def test_pbs_refuses_select_or_place_beside_a_job_wide_resource():
-    request = ask("pbspro", "-l mem=4gb", cpus=2, exclusive=True)
-    assert options(request) == ["-l mem=4gb"]
+@pytest.mark.parametrize("line", ["-l mem=4gb", "-l naccelerators=1", "-l vntype=big", "-l aoe=rhel"])
+def test_pbs_refuses_select_or_place_beside_a_job_wide_resource(line):
+    request = ask("pbspro", line, cpus=2, exclusive=True)
+    assert options(request) == [line]
     assert "not applied: cpus, exclusive." in request.warnings[0]
 
 
@@ -138,6 +139,9 @@ def test_torques_working_directory_is_overridden():
         ("pbspro", "-W umask=22,block=True", "wait for the job"),
         ("pbspro", "-J 1-4", "sweep"),
         ("torque", "-t1-4", "sweep"),
+        ("pbspro", "-W array_indices_submitted=1-4", "sweep"),
+        ("torque", "-W job_array_request=1-4", "sweep"),
+        ("pbspro", "-l walltime=1h,walltime=60", "not a walltime"),
         ("torque", "-F 'a b'", "would not reach"),
         ("pbspro", "-l walltime=1h", "not a walltime"),
         ("pbspro", "-q", "needs a value"),
@@ -150,7 +154,7 @@ def test_refusals_name_the_line(dialect, line, cause):
 
 
 @both
-@pytest.mark.parametrize("arguments", [["-I"], ["-q", "a\nrm -rf x"]])
+@pytest.mark.parametrize("arguments", [["-I"], ["-q", "a\nrm -rf x"], ["-v", "A=" + "x" * 10_000]])
 def test_arguments_are_checked_too(dialect, arguments):
     with pytest.raises(InputError, match=r"^scheduler_args: "):
         ask(dialect, arguments=arguments)
@@ -160,6 +164,41 @@ def test_arguments_are_checked_too(dialect, arguments):
 def test_a_late_directive_only_warns(dialect):
     request = DIALECTS[dialect].request("##PBS -I\ndate\n#PBS -I\n", "job.sh", Resources(), Resources(), [])
     assert (request.directives, request.warnings[0][:9]) == ([], "job.sh:3:")
+
+
+@both
+@pytest.mark.parametrize(
+    ("script", "queue"),
+    [
+        (": a comment of old\n#PBS -q \\\nlong\n", "long"),
+        (" : a command\n#PBS -q long\n", None),
+        ("#PBS-q \\\nlong\n", "long"),
+        ("#PBS-----\n#PBS_QUEUE is set\n  #PBS -q long\n", "long"),
+    ],
+)
+def test_which_lines_qsub_takes_for_directives(dialect, script, queue):
+    assert DIALECTS[dialect].request(script, "job.sh", Resources(), Resources(), []).resources.queue == queue
+
+
+@pytest.mark.parametrize(("dialect", "walltime"), [("pbspro", 60), ("torque", 120)])
+@pytest.mark.parametrize("lines", [["-l walltime=60", "-l walltime=120"], ["-l walltime=60,walltime=120"]])
+def test_which_of_two_settings_stands(dialect, walltime, lines):
+    assert ask(dialect, "-q a", *lines, "-q b").resources == Resources(walltime=walltime, queue="b")
+
+
+@both
+@pytest.mark.parametrize(
+    ("count", "value", "lines"), [(63, "x", 1), (64, "x", 64), (4, "x" * 9000, 4)], ids=["fits", "words", "length"]
+)
+def test_no_line_is_more_than_qsub_can_read(dialect, count, value, lines):
+    arguments = [word for number in range(count) for word in ("-l", f"r{number}={value}")]
+    written = options(ask(dialect, arguments=arguments))
+    assert (len(written), " ".join(written).split()) == (lines, arguments)
+
+
+@pytest.mark.parametrize("line", ["-n", "-E"])
+def test_torque_has_two_flags_for_a_whole_node(line):
+    assert ask("torque", line).resources.exclusive is True
 
 
 @both

@@ -85,6 +85,7 @@ def test_a_job_that_ended_on_another_server_is_no_success():
         (-17, "never_started"),
         (-4, "node_failure"),
         (-20, "node_failure"),
+        (-30, "node_failure"),
         (-99, "node_failure"),
         (-25, "signal"),
         (-26, "out_of_memory"),
@@ -95,6 +96,11 @@ def test_a_job_that_ended_on_another_server_is_no_success():
 )
 def test_exit_statuses_as_reasons(code, reason):
     assert edited("pbspro", "qstat_f_exit3", ("Exit_status = 3", f"Exit_status = {code}")).failure == reason
+
+
+@pytest.mark.parametrize(("code", "reason"), [(-11, "user"), (-14, "user"), (-20, "user"), (-29, "walltime")])
+def test_a_deleted_job_keeps_the_exit_status_of_the_run_before_its_requeue(code, reason):
+    assert edited("pbspro", "qstat_f_deleted_system_hold", ("status = -3", f"status = {code}")).failure == reason
 
 
 def test_older_versions_report_the_walltime_as_a_signal():
@@ -168,6 +174,12 @@ def test_a_variable_cannot_forge_its_own_end():
     )
     text = recorded("pbspro", "qstat_f_exit3").stdout.replace(b"PBS_O_QUEUE", forged.encode())
     assert [(job.batch_id, job.exit_code) for job in PBS.read_status(Reply(0, text))] == [("26.vm", 3)]
+
+
+def test_a_hook_may_put_the_last_variable_first():
+    failed, succeeded = (recorded("pbspro", case).stdout for case in ("qstat_f_exit3", "qstat_f_exit0"))
+    reordered = failed.replace(b"PBS_O_HOST=", b"A=").replace(b"Variable_List = ", b"Variable_List = PBS_O_HOST=vm,")
+    assert PBS.read_status(Reply(0, reordered + succeeded)) == read("qstat_f_exit3") + read("qstat_f_exit0")
 
 
 def test_header():

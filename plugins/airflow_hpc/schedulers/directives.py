@@ -9,6 +9,7 @@ from airflow_hpc.model.errors import InputError
 
 MAX_LENGTH = 10_000
 _PBS = "#PBS"
+_PBS_AND_OPTION = re.compile(rf"\s*{_PBS}-[A-Za-z]")
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,9 @@ def join_continued(script: str) -> str:
     if _PBS not in script:
         return script
     lines, start = script.split("\n"), 0
-    while start < len(lines) and lines[start].lstrip()[:1] in ("", "#"):
+    while start < len(lines) and not _is_command(lines[start], _PBS):
         end = start
-        while re.match(rf"\s*{_PBS}\s", lines[start]) and lines[end].rstrip().endswith("\\") and end + 1 < len(lines):
+        while _is_directive(lines[start], _PBS) and lines[end].rstrip().endswith("\\") and end + 1 < len(lines):
             end += 1
         joined = "".join(line.rstrip()[:-1] for line in lines[start:end]) + lines[end]
         lines[start : end + 1] = [joined, *[""] * (end - start)]
@@ -43,13 +44,23 @@ def read_directives(script: str, source: str, prefix: str) -> tuple[list[Directi
     directives, warnings, in_header = [], [], True
     for number, raw in enumerate(join_continued(script).split("\n"), start=1):
         line, place = raw.strip(), f"{source}:{number}"
-        if line.split(maxsplit=1)[:1] != [prefix]:
-            in_header = in_header and (not line or line.startswith("#"))
+        if not _is_directive(line, prefix):
+            in_header = in_header and not _is_command(raw, prefix)
         elif not in_header:
             warnings.append(f"{place}: '{line}' comes after the first command, so it has no effect.")
         elif words := _split(line.removeprefix(prefix), place, prefix):
             directives.append(Directive(place, line, words))
     return directives, warnings
+
+
+def _is_directive(line: str, prefix: str) -> bool:
+    # qsub needs no space after the prefix.
+    return line.split(maxsplit=1)[:1] == [prefix] or (prefix == _PBS and bool(_PBS_AND_OPTION.match(line)))
+
+
+def _is_command(line: str, prefix: str) -> bool:
+    # qsub reads on past a line that starts with a colon.
+    return line.lstrip()[:1] not in ("", "#") and not (prefix == _PBS and line.startswith(":"))
 
 
 def _split(text: str, place: str, prefix: str) -> list[str]:

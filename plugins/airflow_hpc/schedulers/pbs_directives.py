@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.resources import Resources
 from airflow_hpc.schedulers.base import Request
-from airflow_hpc.schedulers.directives import directive_line, read_directives
+from airflow_hpc.schedulers.directives import MAX_LENGTH, directive_line, read_directives
 from airflow_hpc.schedulers.pbs_options import PREFIX, Line, Option, read_options
 from airflow_hpc.schedulers.pbs_resources import read_resources, read_walltime, write_walltime
 
@@ -49,6 +49,8 @@ class Grammar:
     """Whoever writes one of these has asked for nodes in their own way."""
     layout: Callable[[Resources, Mapping[str, str]], list[Option]]
     """The options that ask for these nodes, as far as they go with the settings that the user wrote."""
+    first_resource_stands: bool
+    """Of two directives that set one resource. Otherwise the last does, as for every other option."""
 
 
 def merge(
@@ -75,8 +77,8 @@ def merge(
     ours = [Line((option,)) for option in grammar.layout(wanted, written) + _plain_options(wanted)]
 
     own = _without(own, ours + extra)
-    lines = [line for line in own + _without(ours, extra) + extra if line.options]
-    merged = read_resources(_settings(lines))
+    lines = [each for line in own + _without(ours, extra) + extra if line.options for each in line.fitting()]
+    merged = read_resources(_settings(lines) | (_first_resources(lines) if grammar.first_resource_stands else {}))
     if has_layout or "place" in written:
         warnings += _unmet(resources, merged, source)
     rerun = [_RERUNNABLE] if written.get("-r", "").lower() == "y" else []
@@ -94,7 +96,12 @@ def _read_line(grammar: Grammar, words: Sequence[str], place: str, written: str 
 
 
 def _settings(lines: Iterable[Line]) -> dict[str, str]:
-    return {name: value for line in lines for each in line.options for name, value in each.settings.items()}
+    return {name: value for line in lines for each in line.options for name, value in each.settings}
+
+
+def _first_resources(lines: Iterable[Line]) -> dict[str, str]:
+    items = [item for line in lines for each in line.options if each.flag == "-l" for item in each.items]
+    return dict(reversed(items))
 
 
 def _vetted(grammar: Grammar, lines: list[Line], warnings: list[str]) -> list[Line]:
@@ -117,13 +124,18 @@ def _check(grammar: Grammar, option: Option) -> None:
         raise InputError(f"{option.place}: {option.flag} {why}")
     if option.flag == "-r" and option.value.lower() not in ("y", "n"):
         raise InputError(f"{option.place}: -r takes y or n, not '{option.value}'.")
-    if option.flag == "-W":
-        for name in ("block", "interactive"):
-            if option.items.get(name, "false").lower() not in ("false", "f", "n", "0"):
-                raise InputError(f"{option.place}: -W {name} makes qsub wait for the job. Remove it.")
+    for name, value in option.items if option.flag == "-W" else ():
+        if name in ("block", "interactive") and value.lower() not in ("false", "f", "n", "0"):
+            raise InputError(f"{option.place}: -W {name} makes qsub wait for the job. Remove it.")
+        if name in ("array_indices_submitted", "job_array_request"):
+            raise InputError(f"{option.place}: -W {name} {OWN_ARRAY}")
+    if len(option.value) > MAX_LENGTH:
+        raise InputError(f"{option.place}: {option.flag} is longer than the limit of {MAX_LENGTH:,} characters.")
     try:
         directive_line(PREFIX, option.words)
-        read_walltime(option.settings.get("walltime", "0"))
+        for name, value in option.settings:
+            if name == "walltime":
+                read_walltime(value)
     except ValueError as error:
         raise InputError(f"{option.place}: {error}") from error
 
@@ -135,7 +147,7 @@ def _plain_options(resources: Resources) -> list[Option]:
 
 
 def _without(lines: list[Line], stronger: list[Line]) -> list[Line]:
-    """Drop what is set again, rather than trust every `qsub` and site filter to let the last one win."""
+    """Drop what is set again, since the qsubs differ on whether the first or the last one stands."""
     names = {name for name in _settings(stronger) if name in ("-q", "-A") or name[:1].isalpha()}
     if not names.isdisjoint({"select", "nodes"}):
         names |= {"select", "nodes"}

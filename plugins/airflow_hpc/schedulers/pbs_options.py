@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from airflow_hpc.model.errors import InputError
-from airflow_hpc.schedulers.directives import directive_line
+from airflow_hpc.schedulers.directives import MAX_LENGTH, directive_line
 
 PREFIX = "#PBS"
+# Both qsubs keep the words of a directive in an array of fixed size, and write past its end.
+_MAX_WORDS = 127
 _LIST_ITEM = re.compile(r"""(?:[^,"']|"[^"]*"|'[^']*'|["'])+""")
 
 
@@ -25,17 +27,17 @@ class Option:
         return cls(flag, value, (flag, value) if value else (flag,))
 
     @property
-    def settings(self) -> dict[str, str]:
+    def settings(self) -> list[tuple[str, str]]:
         """The resources of a `-l` by name, or else the value under the flag."""
-        return self.items if self.flag == "-l" else {self.flag: self.value}
+        return self.items if self.flag == "-l" else [(self.flag, self.value)]
 
     @property
-    def items(self) -> dict[str, str]:
+    def items(self) -> list[tuple[str, str]]:
         """The value as a list such as `a=1,b=2`. Names ignore case."""
-        return {_name(item): item.partition("=")[2].strip() for item in _LIST_ITEM.findall(self.value)}
+        return [(_name(item), item.partition("=")[2].strip()) for item in _LIST_ITEM.findall(self.value)]
 
     def without(self, names: set[str]) -> "Option | None":
-        if names.isdisjoint(self.settings):
+        if names.isdisjoint(dict(self.settings)):
             return self
         if self.flag != "-l":
             return None
@@ -52,6 +54,11 @@ class Line:
     def keeping(self, options: Sequence[Option | None]) -> "Line":
         kept = tuple(option for option in options if option)
         return self if kept == self.options else Line(kept)
+
+    def fitting(self) -> list["Line"]:
+        """Itself or, if it is more than qsub can read, a line for each option."""
+        fits = sum(len(each.words) for each in self.options) <= _MAX_WORDS and len(str(self)) <= MAX_LENGTH
+        return [self] if fits else [Line((option,)) for option in self.options]
 
     def __str__(self) -> str:
         return self.written or directive_line(PREFIX, [word for each in self.options for word in each.words])

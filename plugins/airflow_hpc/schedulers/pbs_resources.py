@@ -41,7 +41,7 @@ def read_resources(settings: Mapping[str, str]) -> Resources:
         "gpus": lambda: each.get("ngpus") or each.get("gpus") or int(settings["ngpus"]) // count,
         "memory": lambda: each.get("mem") or parse_size(settings["mem"]) // count,
         "walltime": lambda: read_walltime(settings["walltime"]),
-        "exclusive": lambda: "-n" in settings or "excl" in settings["place"],
+        "exclusive": lambda: "-n" in settings or "-E" in settings or "excl" in settings["place"],
         "queue": lambda: settings["-q"],
         "account": lambda: settings["-A"],
     }
