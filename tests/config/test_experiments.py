@@ -33,6 +33,7 @@ START = "name: a\ncommand: run\n"
         ("resources: {cpus: 1.5}", 3, "integer"),
         ("resources: {nodes: 99999999999999999999}", 3, "less than or equal to 1000000"),
         ("resources: {walltime: 9999d}", 3, "longer than a year"),
+        ("retry: {attempts: 101}", 3, "less than or equal to 100"),
         ("resources: {queue: a b}", 3, "cannot go into a directive"),
         ("resources:\n  cpus: {{ N }}", 4, "a template must be in quotes"),
         ("script: a.sh", 2, "exactly one of script and command"),

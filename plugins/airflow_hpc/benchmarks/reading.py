@@ -117,7 +117,7 @@ class _Sources:
             with self._open(source, name) as stream:
                 content = stream.read(MAX_JSON_BYTES + 1)
             if len(content) > MAX_JSON_BYTES:
-                raise _UnreadableError(f"{name} is over {MAX_JSON_BYTES >> 20} MB, the limit for JSON")
+                raise _UnreadableError(f"{name} is over {MAX_JSON_BYTES >> 20} MiB, the limit for JSON")
             try:
                 self._documents[source] = json.loads(content)
             except (ValueError, RecursionError) as error:
