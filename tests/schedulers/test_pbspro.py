@@ -176,10 +176,19 @@ def test_a_variable_cannot_forge_its_own_end():
     assert [(job.batch_id, job.exit_code) for job in PBS.read_status(Reply(0, text))] == [("26.vm", 3)]
 
 
-def test_a_hook_may_put_the_last_variable_first():
-    failed, succeeded = (recorded("pbspro", case).stdout for case in ("qstat_f_exit3", "qstat_f_exit0"))
-    reordered = failed.replace(b"PBS_O_HOST=", b"A=").replace(b"Variable_List = ", b"Variable_List = PBS_O_HOST=vm,")
-    assert PBS.read_status(Reply(0, reordered + succeeded)) == read("qstat_f_exit3") + read("qstat_f_exit0")
+@pytest.mark.parametrize(
+    "variables",
+    [
+        rb"A=x\\,PBS_O_QUEUE=workq,PBS_O_HOST=vm",
+        rb"A=x\\,PBS_O_HOST=vm,PBS_O_QUEUE=workq",
+        rb"PBS_O_HOST=vm,A=x,PBS_O_QUEUE=workq",
+    ],
+    ids=["qsub", "background qsub", "reordered by a hook"],
+)
+def test_the_variables_end_within_their_own_record(variables):
+    record = b"Job Id: %d.vm\n    job_state = F\n    Variable_List = %s\n    Exit_status = %d\n\n"
+    jobs = PBS.read_status(Reply(0, record % (1, variables, 3) + record % (2, b"A=x,PBS_O_HOST=vm", 0)))
+    assert [(job.batch_id, job.exit_code) for job in jobs] == [("1.vm", 3), ("2.vm", 0)]
 
 
 def test_header():

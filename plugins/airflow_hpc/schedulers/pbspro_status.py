@@ -30,8 +30,7 @@ _KILLS = {
 _FAILED_STARTS = frozenset({-1, -2, -3, -10, -13, -16, -17, -21, -22, -23})
 _DELETED_BY_HOOK = -19
 _VARIABLES = "\n    Variable_List = "
-_LAST_VARIABLE = re.compile(r",(?<!\\,)PBS_O_HOST=.*")
-_FIRST_VARIABLE = re.compile(r"PBS_O_HOST=.*")
+_LAST_VARIABLE = re.compile(r",(?<!\\,)PBS_O_(?:HOST|QUEUE)=.*")
 
 
 def read_status(reply: Reply) -> list[Status]:
@@ -39,15 +38,14 @@ def read_status(reply: Reply) -> list[Status]:
 
 
 def _without_variables(text: str) -> str:
-    """Newlines in values come as they are. But commas are escaped, and the server adds PBS_O_HOST last.
+    """Newlines in values come as they are. But commas are escaped, and PBS adds PBS_O_HOST and PBS_O_QUEUE last.
 
-    A site's hook can reorder the variables, and then it may come first.
+    They come in either order, and the first seems escaped if the value before it ends in a backslash.
     """
     kept, position = [], 0
     while (start := text.find(_VARIABLES, position)) >= 0:
         kept.append(text[position:start])
-        last = _FIRST_VARIABLE.match(text, start + len(_VARIABLES)) or _LAST_VARIABLE.search(text, start)
-        if not last:
+        if not (last := _LAST_VARIABLE.search(text, start)):
             return "".join(kept) + (text[start:] if text.endswith("\n\n") else "\n")
         position = last.end()
     return "".join(kept) + text[position:]
