@@ -44,6 +44,15 @@ def test_repeats_count_as_jobs(load, refusal):
     assert "100,002 jobs. The limit is 100,000" in refusal(START + "sweep: {N: [1, 2]}\nrepeat: 50001")
 
 
+@pytest.mark.parametrize(("head", "item", "end"), [(" {N: [", "1,", "]}"), ("", "\n- {N: 1}", "")])
+def test_a_long_list_is_refused_before_it_is_parsed(load, monkeypatch, head, item, end):
+    monkeypatch.setattr(yaml_file.YamlFile, "_compose", lambda *_: None)
+    with pytest.raises(InputError, match=r"yaml:[34]: this list has 100,001 items. The limit is 100,000"):
+        load(f"{START}sweep:{head}{item * 100_001}{end}")
+    with pytest.raises(InputError, match="expected keys"):  # It got as far as the parser.
+        load(f"{START}sweep:{head}{item * 100_000}{end}")
+
+
 def test_a_large_sweep_table(refusal, tmp_path):
     with (tmp_path / "points.csv").open("wb") as file:
         file.truncate(sweep_table.MAX_BYTES + 1)

@@ -1,7 +1,7 @@
 """A YAML file that knows the line of each key, so that an error can point at it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 from airflow_hpc.config.text_file import read_text
 from airflow_hpc.model.base import WrittenFloat, WrittenWord
 from airflow_hpc.model.errors import InputError, did_you_mean
+from airflow_hpc.model.experiment import MAX_JOBS
 
 MAX_BYTES = 2**20
 MAX_DEPTH = 20
@@ -79,6 +80,10 @@ class YamlFile:
     def _refuse_what_parses_slowly(self, text: str) -> None:
         if text.count(",") + text.count("\n") > MAX_VALUES:
             raise self.error((), f"more than {MAX_VALUES:,} values or lines. Put a long sweep in a CSV file.")
+        for start, length in _plain_lists(text):
+            if length > MAX_JOBS:
+                line = text.count("\n", 0, start) + 1
+                raise InputError(f"{self.path}:{line}: this list has {length:,} items. The limit is {MAX_JOBS:,}.")
         depth = 0
         for bracket in re.finditer(r"[][{}]", text):
             depth = max(0, depth + (1 if bracket[0] in "[{" else -1))
@@ -147,6 +152,14 @@ class YamlFile:
                     raise self.error(here, "only keys with values can be merged.")
                 merged = base | merged
         return merged | own
+
+
+def _plain_lists(text: str) -> Iterator[tuple[int, int]]:
+    """The start and length of the lists that can be counted unparsed: `[a, b]`, or a line for each item."""
+    for flow in re.finditer(r"\[([^][{}'\"#]*)\]", text):
+        yield flow.start(), flow[1].rstrip(", \n").count(",") + 1
+    for block in re.finditer(r"^( *)- .*(?:\n\1- .*)*", text, re.MULTILINE):
+        yield block.start(), block[0].count("\n") + 1
 
 
 def _scalar(kind: str, text: str) -> object:
