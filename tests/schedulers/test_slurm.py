@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,11 @@ def test_an_id_is_a_whole_line_without_a_rival(stdout, batch_id):
         (Reply(1, stderr=b"Socket timed out on send/recv operation"), Answer.DOUBTFUL),
         (Reply(1, stderr=b"Unable to contact slurm controller (receive failure)"), Answer.DOUBTFUL),
         (Reply(1, stderr=b"Zero Bytes were transmitted or received"), Answer.DOUBTFUL),
+        (Reply(1, stderr=b"Header lengths are longer than data received"), Answer.DOUBTFUL),
+        (Reply(1, stderr=b"Received zero length message"), Answer.DOUBTFUL),
+        (Reply(1, stderr=b"Received message length < 0"), Answer.DOUBTFUL),
+        (Reply(1, stderr=b"I/O error writing script/environment to file"), Answer.DOWN),
+        (Reply(1, stderr=b"There is a problem talking to the database: Connection refused."), Answer.DOWN),
         (Reply(1), Answer.DOUBTFUL),
         (Reply(137, stderr=b"Killed"), Answer.DOUBTFUL),
         (Reply(1, b"123\n", b"the site's hook failed"), Answer.DOUBTFUL),
@@ -133,9 +139,10 @@ def test_a_running_job_has_no_end_and_a_queued_one_no_start():
         ("OUT_OF_MEMORY", Phase.ENDED, Reason.OUT_OF_MEMORY),
         ("DEADLINE", Phase.ENDED, Reason.WALLTIME),
         ("FAILED", Phase.ENDED, None),
-        ("REQUEUED", Phase.QUEUED, None),
-        ("CONFIGURING", Phase.QUEUED, None),
-        ("SPECIAL_EXIT", Phase.HELD, None),
+        *((state, Phase.QUEUED, None) for state in ("REQUEUED", "REQUEUE_FED", "EXPEDITING", "CONFIGURING")),
+        *((state, Phase.HELD, None) for state in ("SPECIAL_EXIT", "REQUEUE_HOLD", "RESV_DEL_HOLD")),
+        *((state, Phase.RUNNING, None) for state in ("RESIZING", "SIGNALING")),
+        ("STAGE_OUT", Phase.FINISHING, None),
         ("STOPPED", Phase.SUSPENDED, None),
         ("SUSPENDED", Phase.SUSPENDED, None),
         ("COMPLETING", Phase.FINISHING, None),
@@ -156,10 +163,17 @@ def test_exit_codes_of_old_and_new_versions(code, expected):
     assert read(state="FAILED", code=code).script_exit == expected
 
 
-@pytest.mark.parametrize("reason", ["JobHeldUser", "JobHeldAdmin", "launch failed requeued held"])
+@pytest.mark.parametrize(
+    "reason",
+    ["JobHeldUser", "JobHeldAdmin", "JobHoldMaxRequeue", "launch failed requeued held", "job requeued in held state"],
+)
 def test_holds(reason):
     status = read(state="PENDING", reason=reason)
     assert (status.phase, status.held_by_user) == (Phase.HELD, reason == "JobHeldUser")
+
+
+def test_a_nodes_name_is_no_hold():
+    assert read(state="PENDING", reason="ReqNodeNotAvail, UnavailableNodes:sheldon[01-04]").phase is Phase.QUEUED
 
 
 @pytest.mark.parametrize(
@@ -187,6 +201,13 @@ def test_unknown_jobs_are_an_answer(name):
     assert SLURM.read_status(recorded(name)) == []
 
 
+UNKNOWN_ID = recorded("squeue_purged").stderr
+
+
+def test_a_job_that_one_of_several_clusters_knows():
+    assert SLURM.read_status(Reply(1, line(), UNKNOWN_ID)) == [read()]
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -196,6 +217,7 @@ def test_unknown_jobs_are_an_answer(name):
         Reply(0, b"7|RUNNING\n"),
         Reply(0, b"JOBID PARTITION NAME\n7 debug job\n"),
         Reply(0, stderr=b"squeue: error: Invalid user"),
+        Reply(1, stderr=recorded("squeue_controller_down").stderr + UNKNOWN_ID),
         Reply(137, line()),
     ],
 )
@@ -224,6 +246,15 @@ def test_history_of_an_array_that_never_started():
 @pytest.mark.parametrize("name", ["sacct_disabled", "history_unknown", "history_down", "history_frozen"])
 def test_no_history_is_no_error(name):
     assert SLURM.read_history(recorded(name)) == []
+
+
+@pytest.mark.parametrize(("env", "expected"), [({}, []), ({"SLURM_CLUSTERS": "north"}, ["--clusters=north"])])
+def test_history_is_asked_of_the_cluster_that_took_the_job(tmp_path, env, expected):
+    (tmp_path / "sacct").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    (tmp_path / "sacct").chmod(0o755)
+    [command] = SLURM.history_commands(["7"], [])
+    words = subprocess.check_output(["/bin/sh", "-c", command], env={"PATH": str(tmp_path), **env}, text=True)
+    assert words.splitlines()[4:-1] == [*expected, "--jobs=7"]
 
 
 STEP_OUT_OF_MEMORY = recorded("history_mixed").stdout.replace(b"6.0|COMPLETED|0:0", b"6.0|OUT_OF_MEMORY|0:125")

@@ -52,6 +52,10 @@ def test_resources_become_options():
         (["-n8 -c2"], {"cpus": 8}, "-n8 -c2 --mincpus=8"),
         (["-n8"], {"ranks": 2}, "--ntasks-per-node=2"),
         (["--mem-per-cpu=1G --qos=x"], {"memory": "2GB"}, "--qos=x --mem=2048M"),
+        (["-G2 --ntasks-per-gpu=2"], {"cpus": 8}, "-G2 --ntasks-per-gpu=2 --mincpus=8"),
+        (["--ntasks-per-gpu=2"], {"ranks": 4}, "--ntasks-per-node=4"),
+        (["--tres-per-task=cpu=2"], {"ranks": 2, "cpus": 8}, "--ntasks-per-node=2 --cpus-per-task=4"),
+        (["--tres-per-task=cpu=2,gres/gpu=1"], {"gpus": 4}, "--tres-per-task=cpu=2 --gpus-per-node=4"),
         (["--exclusive"], {"exclusive": False}, ""),
         (["--gres=gpu:a100:2,tmp:1G"], {"gpus": 4}, "--gres=tmp:1G --gpus-per-node=a100:4"),
         (["--gres=gpu:2"], {"gpus": 0}, ""),
@@ -75,11 +79,14 @@ def test_each_source_beats_the_one_before():
 
 def test_arguments_replace_what_sbatch_would_refuse_beside_them():
     assert options(ask("--mem=1G", memory="2GB", arguments=["--mem-per-cpu=3G"])) == "--mem-per-cpu=3G"
+    assert options(ask("-c 4", arguments=["--cpus-per-gpu=2"])) == "--cpus-per-gpu=2"
 
 
 def test_defaults_do_not_reshape_a_job():
     defaults = {"nodes": 1, "cpus": 2, "memory": "1GB"}
     assert options(ask("-n 64 --mem-per-cpu=1G", defaults=defaults)) == "-n 64 --mem-per-cpu=1G"
+    for line in ("--ntasks-per-gpu=2", "--tres-per-task=cpu=4"):
+        assert options(ask(line, defaults={"cpus": 2})) == line
     assert options(ask(defaults={"cpus": 2}, ranks=4)) == "--ntasks-per-node=4"
 
 
@@ -159,7 +166,9 @@ def test_windows_line_ends_change_nothing():
     assert options(read(script)) == "-t 5 -p debug"
 
 
-@pytest.mark.parametrize("script", ["true\n#SBATCH -N2", " #SBATCH -N2", "#sbatch -N2", "#PBS -l nodes=2"])
+@pytest.mark.parametrize(
+    "script", ["true\n#SBATCH -N2", "true\n#SBATCH-N2", " #SBATCH -N2", " #SBATCH-N2", "#sbatch -N2", "#PBS -l nodes=2"]
+)
 def test_a_directive_without_effect_is_pointed_out(script):
     request = read(script)
     assert request.directives == []

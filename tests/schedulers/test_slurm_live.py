@@ -95,6 +95,20 @@ def test_slurm_reads_the_request_as_meant(site, slurm):
     assert "Comment=a \\b #c" in shown
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["#SBATCH--time=7", "#SLURM -t 7", "#SBATCH -t 7#it's short", "#SBATCH --comment='a#b' -t 7#x -t 9"],
+)
+def test_odd_directives_are_read_as_sbatch_reads_them(site, slurm, line):
+    script = f"#!/bin/sh\n#SBATCH --hold\n{line}\ntrue\n"
+    (site.directory / "theirs.sh").write_text(script)
+    job = SLURM.read_receipt(site.run("sbatch theirs.sh")).batch_id
+    limit = slurm.run("squeue", "-h", "-j", job, "-o", "%l")
+    site.control(Action.CANCEL, job)
+    ours = SLURM.request(script, "theirs.sh", Resources(), Resources(), [])
+    assert (limit, ours.resources.walltime, ours.warnings) == ("7:00\n", 420, [])
+
+
 def test_a_job_knows_its_id(site):
     body = f'echo "{SLURM.index_expression}" > "{SLURM.id_expression}"'
     single, array = site.submit(body).batch_id, site.submit(body, array_size=2).batch_id

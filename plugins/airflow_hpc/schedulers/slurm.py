@@ -24,10 +24,11 @@ _UNWANTED_SETTINGS = """
 # With --me the controller sends this user's jobs; with --jobs alone it sends everyone's for squeue to sift.
 # --all includes hidden partitions.
 _SQUEUE = f"SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i --Format='{slurm_status.QUEUE_FORMAT}'"
-# sacct can wait for many minutes on a slurmdbd that hangs.
+# sacct can wait for many minutes on a slurmdbd that hangs. Unlike the other commands, it ignores SLURM_CLUSTERS.
 _SACCT = (
     "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 $(command -v timeout >/dev/null && echo timeout 20) "
-    f"sacct --noheader --parsable2 --noconvert --format={slurm_status.HISTORY_FORMAT}"
+    f"sacct --noheader --parsable2 --noconvert --format={slurm_status.HISTORY_FORMAT} "
+    '${SLURM_CLUSTERS:+"--clusters=$SLURM_CLUSTERS"}'
 )
 # squeue compares every job with every id, so beyond this it is quicker to take all of the user's jobs.
 _MOST_IDS_TO_NAME = 200
@@ -42,11 +43,13 @@ _ID_LINE = re.compile(
 _REFUSALS = {
     Answer.DOUBTFUL: re.compile(
         r"timed out|(send|receive|shutdown) failure|zero bytes were|connection reset|broken pipe"
-        r"|unexpected message|missing socket|insane message|authentication error",
+        r"|unexpected message|missing socket|insane message|authentication error"
+        r"|header lengths are longer|zero length message|message length < 0",
         re.IGNORECASE,
     ),
     Answer.DOWN: re.compile(
-        r"unable to contact slurm controller|connection failure|in standby mode|configuration source",
+        r"unable to contact slurm controller|connection failure|in standby mode|configuration source"
+        r"|problem talking to the database|error writing script",
         re.IGNORECASE,
     ),
     # Not "violates accounting/QOS policy" alone: Slurm also says that of a job that is too big or too long.

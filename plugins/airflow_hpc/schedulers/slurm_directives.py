@@ -33,7 +33,7 @@ _REFUSED = {
 # The options that speak of each resource. A stronger source's word replaces all of them.
 _OPTIONS_OF = {
     "nodes": {"nodes"},
-    "ranks": {"ntasks", "ntasks-per-node"},
+    "ranks": {"ntasks", "ntasks-per-gpu", "ntasks-per-node"},
     "cpus": {"cpus-per-task", "cpus-per-gpu", "mincpus"},
     "gpus": {"gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"},
     "memory": {"mem", "mem-per-cpu", "mem-per-gpu"},
@@ -44,6 +44,12 @@ _OPTIONS_OF = {
 }
 _RESOURCE_OF = {name: resource for resource, names in _OPTIONS_OF.items() for name in names}
 _GPU_GRES = re.compile(r"(?:gres[:/])?gpu(?::|$)(.*)")
+# These take a list, in which each entry speaks of a resource of its own.
+_LISTS = ("gres", "tres-per-task")
+_ENTRY = re.compile(r"(?:gres[:/])?([cg]pu)(?:[:=]|$)")
+# sbatch needs no space after its prefix, still takes an older one, and starts a comment in mid-word.
+_OTHER_PREFIX = re.compile(r"^#(?:SBATCH|SLURM\s*)(?=-)")
+_BEFORE_COMMENT = re.compile(r"""^#SBATCH\s(?:[^"'#\\]|\\.|"[^"]*"|'[^']*')*+(?<=\S)(?=#)""")
 
 
 def request(script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]) -> Request:
@@ -56,7 +62,7 @@ def request(script: str, source: str, resources: Resources, defaults: Resources,
     chosen = _without(resources, _spoken_of(extra))
     replaced = set(chosen.model_dump(exclude_none=True))
     # sbatch lets a later option beat an earlier one, but refuses such pairs as --mem and --mem-per-cpu.
-    replaced |= _spoken_of(extra) & {"gpus", "memory", "exclusive"}
+    replaced |= _spoken_of(extra) & {"cpus", "gpus", "memory", "exclusive"}
     theirs = [*_remaining(usable, replaced), *extra]
     wanted = chosen.over(_applicable(defaults, chosen, theirs))
     ours = _options_for(wanted, theirs, _gpus(usable)[0], source)
@@ -105,12 +111,14 @@ def _line(*options: Option) -> str:
 def _read_script(script: str, source: str) -> tuple[list[tuple[str, list[Option]]], list[str]]:
     lines, ignored = script.split("\n"), []
     for index, line in enumerate(lines):
-        if not line.startswith(_PREFIX) and re.match(r"\s*#SBATCH\s+-", line, re.IGNORECASE):
+        if not line.startswith(_PREFIX) and re.match(r"\s*#SBATCH\s*-", line, re.IGNORECASE):
             ignored.append(
                 f"{source}:{index + 1}: '{line.strip()}' has no effect. "
                 f"Slurm reads only {_PREFIX} in capitals, at the very start of a line."
             )
             lines[index] = ""
+        elif line.startswith("#S"):
+            lines[index] = _BEFORE_COMMENT.sub(r"\g<0> ", _OTHER_PREFIX.sub(f"{_PREFIX} ", line))
     directives, warnings = read_directives("\n".join(lines), source, _PREFIX)
     if not directives and re.search(r"^#PBS\s", script, re.MULTILINE):
         warnings.append(f"{source}: its #PBS directives have no effect on a Slurm cluster.")
@@ -130,8 +138,14 @@ def _usable(options: Iterable[Option], warnings: list[str]) -> list[Option]:
 
 
 def _spoken_of(options: Sequence[Option]) -> set[str]:
-    spoken = {_RESOURCE_OF[option.name] for option in options if option.name in _RESOURCE_OF}
-    return spoken | ({"gpus"} if _gpus(options)[1] is not None else set())
+    return {resource for option in options for _, resource in _entries(option) if resource}
+
+
+def _entries(option: Option) -> list[tuple[str, str | None]]:
+    """The parts of its value, each with the resource that it speaks of."""
+    if option.name not in _LISTS:
+        return [(option.value, _RESOURCE_OF.get(option.name))]
+    return [(entry, f"{unit[1]}s" if (unit := _ENTRY.match(entry)) else None) for entry in option.value.split(",")]
 
 
 def _without(resources: Resources, names: Iterable[str]) -> Resources:
@@ -141,12 +155,9 @@ def _without(resources: Resources, names: Iterable[str]) -> Resources:
 def _remaining(options: Iterable[Option], replaced: set[str]) -> list[Option]:
     remaining = []
     for option in options:
-        entries = option.value.split(",")
-        if option.name == "gres" and "gpus" in replaced and any(map(_GPU_GRES.match, entries)):
-            if others := [entry for entry in entries if not _GPU_GRES.match(entry)]:
-                remaining.append(long_option("gres", ",".join(others)))
-        elif _RESOURCE_OF.get(option.name) not in replaced:
-            remaining.append(option)
+        if kept := [entry for entry, resource in _entries(option) if resource not in replaced]:
+            value = ",".join(kept)
+            remaining.append(option if value == option.value else long_option(option.name, value))
     return remaining
 
 

@@ -37,8 +37,8 @@ _SHORT_FLAGS = {
 _ABBREVIATIONS = """
     acco|unt ar|ray ch|dir cpus-per-g|pu cpus-per-t|ask er|ror exclus|ive gpus-per-n|ode gpus-per-s|ocket
     gpus-per-t|ask he|lp j|ob-name mem-per-c|pu mem-per-g|pu mi|ncpus no-r|equeue nodef|ile nodel|ist
-    ntasks-per-n|ode op|en-mode ou|tput overs|ubscribe part|ition qu|iet req|ueue ta|sks-per-node te|st-only
-    usa|ge vers|ion wr|ap
+    ntasks-per-g|pu ntasks-per-n|ode op|en-mode ou|tput overs|ubscribe part|ition qu|iet req|ueue ta|sks-per-node
+    te|st-only tres-p|er-task usa|ge vers|ion wr|ap
 """
 _LONG = {
     start + rest[:length]: start + rest

@@ -45,7 +45,7 @@ _FAILURES = {
 _PHASES = {
     state: phase
     for phase, states in [
-        (Phase.QUEUED, ["PENDING", "CONFIGURING", "POWER_UP_NODE", "REQUEUED", "REQUEUE_FED", "EXPEDITING"]),
+        (Phase.QUEUED, ["PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_FED", "EXPEDITING"]),
         (Phase.HELD, ["REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"]),
         (Phase.RUNNING, ["RUNNING", "RESIZING", "SIGNALING"]),
         (Phase.SUSPENDED, ["SUSPENDED", "STOPPED"]),
@@ -54,21 +54,22 @@ _PHASES = {
     ]
     for state in states
 }
+_UNKNOWN_ID = b"slurm_load_jobs error: Invalid job id specified"
 _NOTHING = frozenset({"", "(null)", "None", "None assigned", "n/a"})
 
 
 def read_queue(reply: Reply) -> list[Status]:
-    # One unknown id is an error, though several are not.
-    if reply.exit_code == 1 and reply.stderr.rstrip().endswith(b"Invalid job id specified"):
-        return []
-    if reply.exit_code != 0:
+    # One unknown id is an error, though several are not. Each cluster in SLURM_CLUSTERS answers for itself.
+    complaints = reply.stderr.replace(_UNKNOWN_ID, b"")
+    is_unknown = reply.exit_code == 1 and complaints != reply.stderr and b"error" not in complaints
+    if reply.exit_code != 0 and not is_unknown:
         raise ClusterError(f"squeue failed: {reply.message}")
     text = reply.stdout.decode(errors="replace")
     rows = _QUEUE_LINE.findall(text)
     # With SLURM_CLUSTERS set, a line names the cluster even where it has no jobs.
     if text and (not text.endswith("\n") or not (rows or re.fullmatch(r"(CLUSTER: \S+\s)*\s*", text))):
         raise ClusterError(f"squeue's reply is cut or unreadable: {reply.message}")
-    if not rows and b"error" in reply.stderr:
+    if not rows and b"error" in complaints:
         raise ClusterError(f"squeue failed: {reply.message}")
     return [_status(*row) for row in rows]
 
@@ -131,7 +132,8 @@ def _status(
     status.cpus = _number(cpus) or None
     status.comment = None if reason in _NOTHING else reason
     if status.phase in (Phase.QUEUED, Phase.HELD):
-        if "held" in reason.lower() or reason.startswith("JobHold"):
+        # A reason can name nodes, so no word in the middle of it counts.
+        if reason.startswith(("JobHeld", "JobHold")) or reason.endswith((" held", " held state")):
             status.phase = Phase.HELD
         status.held_by_user = reason == "JobHeldUser"
         return status
