@@ -5,7 +5,8 @@ import os
 import psutil
 import pytest
 
-from airflow_hpc.engine import saga_process
+from airflow_hpc.engine import saga_child, saga_process
+from airflow_hpc.engine.saga_site import explain
 from airflow_hpc.engine.site import Question
 from airflow_hpc.model.errors import InputError, LoginError
 from airflow_hpc.model.resources import Resources
@@ -199,6 +200,26 @@ def test_without_the_extra(fork, monkeypatch):
     monkeypatch.setattr("airflow_hpc.engine.saga_site.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r"needs radical\.saga: pip install"):
         fork.submit("true")
+
+
+@pytest.mark.parametrize("words", ["Error finding PBS tools: ", "Couldn't find LSF tools: "])
+def test_missing_commands_come_with_advice(words):
+    assert "Set bin_dir" in explain(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("error generating SGE script", "error generating SGE script: too many cpus"), ("too many cpus", "too many cpus")],
+)
+def test_a_refusal_keeps_the_reason_that_the_adaptor_chained(words, expected):
+    error = ValueError(words)
+    error.__cause__ = Exception("too many cpus")
+    assert saga_child._words(error) == expected
+
+
+@pytest.mark.parametrize(("url", "expected"), [("lsf+ssh://login", {}), ("sge+ssh://login", None)])
+def test_only_lsf_is_given_an_empty_environment(url, expected):
+    assert Saga(url).description(Envelope("n", "/d"), []).get("environment") == expected
 
 
 def test_what_an_adaptor_may_lose_is_warned_about():

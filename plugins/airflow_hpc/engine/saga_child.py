@@ -100,8 +100,11 @@ def _own_id(saga_id: str) -> str:
     return saga_id.rpartition("]-[")[2].removesuffix("]").strip()
 
 
-def _words(error: Exception) -> str:
+def _words(error: BaseException) -> str:
     words = getattr(error, "_plain_message", None) or str(error) or type(error).__name__
+    # Some adaptors say only that they could not write the script, and chain the reason.
+    if error.__cause__ and (cause := _words(error.__cause__)) not in words:
+        words = f"{words}: {cause}"
     return " ".join(words.split())[:600]
 
 

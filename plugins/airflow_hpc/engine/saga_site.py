@@ -32,7 +32,7 @@ _PHASES = {
     "Failed": Phase.ENDED,
     "Canceled": Phase.ENDED,
 }
-_MISSING_COMMAND = re.compile(r"Error finding|Error locating|command not found")
+_MISSING_COMMAND = re.compile(r"Error finding|Couldn't find LSF tools|command not found")
 # SAGA leaves files for every job and every shell, and removes none.
 _TIDY = """cd {work_root}/.saga/adaptors/shell_job 2>/dev/null || exit 0
 grep -lsE 'DONE|FAILED|CANCELED' ./*/state | while read -r state; do rm -rf "${{state%/state}}"; done

@@ -105,6 +105,8 @@ class Saga:
             "output": f"{envelope.directory}/batch.out",
             "error": f"{envelope.directory}/batch.err",
             **({"pre_exec": before} if before else {}),
+            # This adaptor crashes without one.
+            **({"environment": {}} if self.adaptor == "lsf" else {}),
             **{key: json.loads(value) for key, value in pairs},
         }
 
