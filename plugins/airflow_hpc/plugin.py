@@ -16,7 +16,7 @@ _IMPORTED_BY_TASKS = (
     "airflow_hpc.factory.reaper",
     "airflow_hpc.operators.control",
     "airflow_hpc.remote.ssh",
-    "airflow.providers.ssh.hooks.ssh",
+    "airflow_hpc.hooks.login",
 )
 
 log = logging.getLogger(__name__)

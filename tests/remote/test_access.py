@@ -9,6 +9,7 @@ import sys
 import traceback
 from contextlib import ExitStack
 from pathlib import Path
+from socket import create_server
 
 import pytest
 
@@ -309,6 +310,78 @@ def test_a_connection_that_froze_while_idle_is_replaced(access, monkeypatch):
         impatient.setattr("airflow_hpc.remote.ssh.CONNECT_TIMEOUT_S", 0.5)
         access.echo()
     assert (access.echo(), server.logins()) == (b"hello\n", 2)
+
+
+@both_ways
+def test_running_out_of_tries_is_a_refused_login(access, way):
+    access.use(way, access.server(MaxAuthTries=1), key=new_key(access.home / "wrong"))
+    with pytest.raises(LoginError, match=r"was refused: .*Too many authentication failures"):
+        access.echo()
+
+
+def test_a_connection_without_a_login_uses_our_own_name(access):
+    server = access.server()
+    access.use("connection", server)
+    access.monkeypatch.setenv("AIRFLOW_CONN_CENTRE", json.dumps(json.loads(server.connection()) | {"login": None}))
+    assert access.echo() == b"hello\n"
+
+
+def test_a_connection_without_a_host(access):
+    access.lab.configure(ssh_conn_id="centre")
+    access.monkeypatch.setenv("AIRFLOW_CONN_CENTRE", '{"conn_type": "ssh", "login": "me"}')
+    with pytest.raises(LoginError, match="'centre' cannot be used: it has no host"):
+        access.echo()
+
+
+def test_a_connection_that_airflow_withholds(access):
+    from airflow.sdk.exceptions import AirflowSecretsBackendAccessDenied
+
+    async def deny(conn_id):
+        raise AirflowSecretsBackendAccessDenied(conn_id)
+
+    access.lab.configure(ssh_conn_id="centre")
+    access.monkeypatch.setattr("airflow.sdk.execution_time.context._async_get_connection", deny)
+    with pytest.raises(LoginError, match="does not let this task read the connection 'centre'"):
+        access.echo()
+
+
+def test_a_host_that_never_greets(access):
+    port = access.stack.enter_context(create_server(("127.0.0.1", 0))).getsockname()[1]
+    access.lab.configure(ssh_conn_id="centre")
+    access.monkeypatch.setenv("AIRFLOW_CONN_CENTRE", f"ssh://me@127.0.0.1:{port}")
+    access.monkeypatch.setattr("airflow_hpc.hooks.login.LOGIN_TIMEOUT_S", 0.1)
+    with pytest.raises(ClusterError, match=r"Cannot reach .*: no answer in time"):
+        access.echo()
+
+
+def test_a_task_logs_in_while_it_awaits_another_reply_from_airflow(access):
+    """As when the reaper asks about runs in a thread. Airflow then refuses a blocking call from the event loop."""
+    from airflow.sdk.execution_time import comms, task_runner
+
+    masked = []
+
+    class BusyChannel:
+        def send(self, message):
+            raise comms.DeadlockImminentError(message)
+
+        async def asend(self, message):
+            masked.append(message.value)
+
+    server = access.server()
+    access.use("connection", server)
+    access.monkeypatch.setattr(task_runner, "SUPERVISOR_COMMS", BusyChannel(), raising=False)
+    assert access.echo() == b"hello\n"
+    assert json.loads(server.connection())["extra"] in masked
+
+
+def test_a_known_host_key_of_another_type_is_pointed_out(access):
+    """sshd hangs up without a word, as it does when it is busy."""
+    server = access.server()
+    keygen("-t", "ecdsa", "-N", "", "-f", access.home / "other")
+    server.known_hosts.write_text(f"[127.0.0.1]:{server.port} {(access.home / 'other.pub').read_text()}")
+    access.use("connection", server, command_timeout=0.01)
+    with pytest.raises(ClusterError, match="no host key of the known type"):
+        access.echo()
 
 
 _STORE_CONNECTION = """

@@ -11,11 +11,14 @@ if TYPE_CHECKING:
 
 async def connect(conn_id: str) -> "SSHClientConnection":
     # Slow to import, and most tasks of a run never log in.
-    from airflow.providers.ssh.hooks.ssh import SSHHookAsync
-    from airflow.sdk.exceptions import AirflowNotFoundException
+    from airflow.sdk.exceptions import AirflowNotFoundException, AirflowSecretsBackendAccessDenied
+
+    from airflow_hpc.hooks.login import log_in
 
     try:
-        connection: SSHClientConnection = await SSHHookAsync(conn_id).get_conn()  # type: ignore[no-untyped-call]
+        return await log_in(conn_id)
+    except AirflowSecretsBackendAccessDenied:
+        raise LoginError(f"Airflow does not let this task read the connection '{conn_id}'.") from None
     except AirflowNotFoundException:
         raise LoginError(
             f"Airflow has no connection '{conn_id}'. Add it under Admin > Connections, "
@@ -30,7 +33,6 @@ async def connect(conn_id: str) -> "SSHClientConnection":
         raise LoginError(
             f"The key_file or known_hosts of connection '{conn_id}' cannot be read: {error.strerror}."
         ) from None
-    return connection
 
 
 def new_engine(actor: str) -> Engine:

@@ -11,11 +11,12 @@ from airflow_hpc.model.errors import ClusterError, LoginError
 from airflow_hpc.remote.transport import MOST_SESSIONS, Process, SilenceError, TurnedAwayError
 
 CONNECT_TIMEOUT_S = 30
-_LOGIN_TIMEOUT_S = 90  # The first also imports Airflow, and may ask its database.
 _PROBE_TIMEOUT_S = 3
 _WINDOW_BYTES = 2**23
 # How sshd turns a client away when it is past MaxStartups.
 _TURNED_AWAY = (asyncssh.ConnectionLost, ConnectionResetError, BrokenPipeError)
+# Past MaxAuthTries, sshd gives its refusal as a protocol error.
+_OUT_OF_TRIES = "Too many authentication failures"
 
 # At INFO, asyncssh logs six lines for each command.
 if logging.getLogger("asyncssh").level == logging.NOTSET:
@@ -23,6 +24,8 @@ if logging.getLogger("asyncssh").level == logging.NOTSET:
 
 
 class SshConnection:
+    """`connect` logs in, and keeps a deadline of its own."""
+
     def __init__(self, name: str, connect: Callable[[], Awaitable[asyncssh.SSHClientConnection]]) -> None:
         self._name, self._connect = name, connect
         self._connection: asyncssh.SSHClientConnection | None = None
@@ -82,21 +85,23 @@ class SshConnection:
 
     async def _log_in(self) -> asyncssh.SSHClientConnection:
         try:
-            async with asyncio.timeout(_LOGIN_TIMEOUT_S):
-                return await self._connect()
+            return await self._connect()
         except _TURNED_AWAY as error:
-            raise TurnedAwayError(f"The host of connection '{self._name}' turns us away: {_words(error)}") from error
+            raise TurnedAwayError(
+                f"The host of connection '{self._name}' turns us away: {_words(error)}. "
+                "It is busy, or has no host key of the known type."
+            ) from error
         except asyncssh.HostKeyNotVerifiable as error:
             raise LoginError(
                 f"The host key of connection '{self._name}' is unknown or has changed. Check it with the "
                 "site, then add it to ~/.ssh/known_hosts, or to the connection's extras as host_key."
             ) from error
-        except (asyncssh.PermissionDenied, asyncssh.KeyImportError) as error:
-            raise LoginError(
-                f"The login of connection '{self._name}' has expired or was refused: {_words(error)}. "
-                "Renew its key, certificate or password. Polling goes on by itself after that."
-            ) from error
         except (asyncssh.Error, OSError) as error:
+            if isinstance(error, asyncssh.PermissionDenied) or _OUT_OF_TRIES in str(error):
+                raise LoginError(
+                    f"The login of connection '{self._name}' has expired or was refused: {_words(error)}. "
+                    "Renew its key, certificate or password. Polling goes on by itself after that."
+                ) from error
             raise ClusterError(f"Cannot reach the host of connection '{self._name}': {_words(error)}") from error
 
     def explain(self, stderr: str) -> ClusterError:
