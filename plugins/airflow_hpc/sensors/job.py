@@ -7,8 +7,9 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import BaseSensorOperator, Context
-from airflow.sdk.exceptions import AirflowSensorTimeout
+from airflow.sdk.exceptions import AirflowFailException, AirflowSensorTimeout, AirflowSkipException
 
+from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.cycle import run_cycle
 from airflow_hpc.engine.logs import explain_failures
 from airflow_hpc.hooks.connections import new_engine
@@ -38,6 +39,15 @@ class HpcJobSensor(BaseSensorOperator):
         self.deferrable = deferrable
 
     def execute(self, context: Context) -> None:
+        try:
+            self._wait(context)
+        except (AirflowFailException, AirflowSensorTimeout) as error:
+            # Airflow applies these two only to a poke, and after a deferral.
+            if self.soft_fail or self.never_fail:
+                raise AirflowSkipException(str(error)) from None
+            raise
+
+    def _wait(self, context: Context) -> None:
         set_ids = as_names(self.jobs)
         if not set_ids:
             fail("There is nothing to wait for: no job was recorded.")
@@ -52,8 +62,7 @@ class HpcJobSensor(BaseSensorOperator):
     def poke(self, context: Context) -> bool:
         async def poll() -> None:
             async with new_engine("poll cycle") as engine:
-                for name in {place.cluster for place in engine.ledger.sets.placements(as_names(self.jobs))}:
-                    await run_cycle(engine, name)
+                await self._poll(engine)
 
         asyncio.run(poll())
         return self._all_ended()
@@ -63,6 +72,13 @@ class HpcJobSensor(BaseSensorOperator):
             self.execute(context)
         elif failures := asyncio.run(self._failures()):
             fail("\n".join(failures))
+
+    def _clusters(self, engine: Engine) -> set[str]:
+        return {place.cluster for place in engine.ledger.sets.placements(as_names(self.jobs))}
+
+    async def _poll(self, engine: Engine) -> bool:
+        """One cycle on each cluster. False if none was due."""
+        return any([await run_cycle(engine, name) for name in self._clusters(engine)])
 
     def _all_ended(self) -> bool:
         ledger = new_engine(self.task_id).ledger
@@ -75,13 +91,12 @@ class HpcJobSensor(BaseSensorOperator):
         set_ids, deadline = as_names(self.jobs), time.monotonic() + _COST_OF_DEFERRING_S
         async with new_engine("poll cycle") as engine:
             sets = engine.ledger.sets
-            names = {place.cluster for place in sets.placements(set_ids)}
             is_worth_it = sum(sets.get(set_id).size for set_id in set_ids) == 1 and all(
                 engine.cluster(name).poll_interval < _COST_OF_DEFERRING_S and len(sets.active_on(name)) == 1
-                for name in names
+                for name in self._clusters(engine)
             )
             while not (ended := self._all_ended()) and is_worth_it and time.monotonic() < deadline:
-                if not any([await run_cycle(engine, name) for name in names]):
+                if not await self._poll(engine):
                     await asyncio.sleep(0.05)
         return ended
 

@@ -42,6 +42,7 @@ class HpcJobTrigger(BaseTrigger):
     def __init__(self, set_ids: list[str]) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.set_ids = set_ids
+        self._is_kill_noted = False
 
     def serialize(self) -> tuple[str, dict[str, Any]]:
         return "airflow_hpc.triggers.job.HpcJobTrigger", {"set_ids": self.set_ids}
@@ -51,7 +52,7 @@ class HpcJobTrigger(BaseTrigger):
             await follow(self.set_ids)
         except asyncio.CancelledError as cancelled:
             # Under load, Airflow's repeated cancel can come before it has called on_kill at all.
-            # Only a user's action carries a message; a shutdown or a timeout has none.
+            # A user's action carries a message, and an orderly shutdown has none.
             if cancelled.args:
                 self._note_kill()
             raise
@@ -61,6 +62,7 @@ class HpcJobTrigger(BaseTrigger):
         self._note_kill()
 
     def _note_kill(self) -> None:
-        if ti := self.task_instance:
+        if (ti := self.task_instance) and not self._is_kill_noted:
+            self._is_kill_noted = True
             kills = _KILLS.setdefault(asyncio.get_running_loop(), Kills(shared_poller()))
             kills.add(Kill(ti.dag_id, ti.run_id, task_key(ti.task_id, ti.map_index), self.set_ids))

@@ -10,8 +10,11 @@ from airflow_hpc.engine.control import request
 from airflow_hpc.engine.poller import Poller
 from airflow_hpc.hooks.connections import new_engine
 from airflow_hpc.model.states import LIVE_STATES, Action
+from airflow_hpc.schedulers.base import in_chunks
 
 _CONFIRM_WITHIN_S = 600
+# Run ids travel in a URL, which Airflow's client limits to 64 KiB, and many a proxy to 8.
+_RUNS_PER_QUESTION = 100
 _ENDED_TASK_STATES = ("failed", "success", "skipped", "upstream_failed", "removed")
 
 log = logging.getLogger(__name__)
@@ -61,12 +64,8 @@ class Kills:
 
 def _settle(kills: Sequence[Kill]) -> set[str]:
     """Requests the cancels that are due, and returns their sets."""
-    from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
-
     runs = {
-        dag_id: RuntimeTaskInstance.get_task_states(
-            dag_id, run_ids=list({k.run_id for k in kills if k.dag_id == dag_id})
-        )
+        dag_id: _task_states(dag_id, list({kill.run_id for kill in kills if kill.dag_id == dag_id}))
         for dag_id in {kill.dag_id for kill in kills}
     }
     set_ids: set[str] = set()
@@ -81,3 +80,12 @@ def _settle(kills: Sequence[Kill]) -> set[str]:
     live = [job for set_id in set_ids for job in ledger.jobs.of_set(set_id, LIVE_STATES)]
     request(ledger, live, Action.CANCEL, "trigger", why="its task was marked as ended")
     return set_ids
+
+
+def _task_states(dag_id: str, run_ids: Sequence[str]) -> dict[str, dict[str, str | None]]:
+    from airflow.sdk.execution_time.task_runner import RuntimeTaskInstance
+
+    states = {}
+    for chunk in in_chunks(run_ids, _RUNS_PER_QUESTION):
+        states.update(RuntimeTaskInstance.get_task_states(dag_id, run_ids=list(chunk)))
+    return states
