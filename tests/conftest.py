@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.deployment import Deployment
 from tests.support.lab import Lab
+from tests.support.processes import STARTUP
 from tests.support.programs import require
 from tests.support.slurm import SlurmCluster
 from tests.support.sshd import Sshd
@@ -16,6 +17,8 @@ from tests.support.sshd import Sshd
 # Importing Airflow writes to its home, so this comes before any test module is imported.
 os.environ["AIRFLOW_HOME"] = tempfile.mkdtemp(prefix="airflow-home-")
 atexit.register(shutil.rmtree, os.environ["AIRFLOW_HOME"], ignore_errors=True)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")]))
+_DEPLOYMENT = pytest.StashKey[Deployment]()
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -70,7 +73,17 @@ def slurm_lab(lab, slurm, ssh_connection):
 
 
 @pytest.fixture(scope="session")
-def deployment(tmp_path_factory, postgres, slurm, sshd):
+def deployment(pytestconfig, tmp_path_factory, postgres, slurm, sshd):
     """One real Airflow for all tests. Whoever stops a part of it starts that part again."""
     with Deployment(tmp_path_factory.mktemp("project"), postgres, slurm, sshd) as running:
+        pytestconfig.stash[_DEPLOYMENT] = running
         yield running
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(item, nextitem):
+    """An idle Airflow takes half a core. Under `--dist loadgroup` its tests come in a row, so it ends with them."""
+    yield
+    was_the_last = item.nodeid.endswith("@airflow") and nextitem and not nextitem.nodeid.endswith("@airflow")
+    if was_the_last and _DEPLOYMENT in item.config.stash:
+        item.config.stash[_DEPLOYMENT].airflow.stop()

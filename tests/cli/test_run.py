@@ -40,11 +40,12 @@ def test_the_demo_runs_on_slurm_by_naming_another_cluster(slurm_lab):
     assert list(slurm_lab.work_root.iterdir()) == []
 
 
-def test_a_failed_point_exits_1_and_only_it_is_run_again(lab):
+def test_a_failed_point_exits_1_is_run_again_alone_and_then_fails_its_check(lab):
     command = (
         'echo "out $N ${AIRFLOW__HPC__LEDGER_URL:-unset}"; [ $N = 1 ] || [ -e "$FIXED" ] || { echo oops >&2; exit 3; }'
     )
-    file = experiment(lab, command=command, sweep={"N": [1, 2]}, env={"FIXED": str(lab.root / "fixed")})
+    env = {"FIXED": str(lab.root / "fixed")}
+    file = experiment(lab, command=command, sweep={"N": [1, 2]}, env=env, checks=[{"pattern": "out 1"}])
     done = lab.cli("run", file)
     assert done.returncode == 1
     assert "test failed: 1 succeeded, 1 failed" in done.stdout and "| oops" in done.stderr
@@ -57,13 +58,9 @@ def test_a_failed_point_exits_1_and_only_it_is_run_again(lab):
 
     (lab.root / "fixed").touch()
     again = lab.cli("run", file, "--rerun-failed", failed["run_id"], "--json")
-    assert [(job["params"], job["state"]) for job in json.loads(again.stdout)["jobs"]] == [({"N": 2}, "succeeded")]
-
-
-def test_a_failed_check_exits_1_although_the_job_exited_0(lab):
-    done = lab.cli("run", experiment(lab, command="echo wrong", checks=[{"pattern": "right"}]), "--json")
-    [job] = json.loads(done.stdout)["jobs"]
-    assert (done.returncode, job["state"], job["reason"], job["exit_code"]) == (1, "failed", "invalid_result", 0)
+    [job] = json.loads(again.stdout)["jobs"]
+    assert (job["params"], job["exit_code"]) == ({"N": 2}, 0)
+    assert (again.returncode, job["state"], job["reason"]) == (1, "failed", "invalid_result")
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,10 @@ import venv
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
+from tests.support.processes import STARTUP
 from tests.support.programs import require
 from tests.support.waiting import free_port, wait_until
 
@@ -53,7 +55,7 @@ class Installation:
     def __init__(self, root, way):
         self.project, self.bin = root / "project", root / "venv" / "bin"
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("AIRFLOW", "PYTHON"))}
-        self.env["AIRFLOW_HOME"] = str(root / "home")
+        self.env |= {"AIRFLOW_HOME": str(root / "home"), "PYTHONPATH": str(STARTUP)}
         self.project.mkdir()
         venv.create(root / "venv", symlinks=True)
         lend_dependencies(root / "venv")
@@ -101,7 +103,7 @@ def test_airflow_lists_the_provider_and_its_options(installed):
     assert sorted(names) == ["clusters_file", "installation", "ledger_url", "results_url"]
 
 
-def test_airflow_loads_the_page_once_and_the_projects_dags(installed):
+def test_up_serves_the_page_and_the_project_on_loopback_and_stops_whole(installed):
     port = free_port()
     command = [installed.bin / "airflow-hpc", "up", "--port", str(port)]
     with (
@@ -122,6 +124,17 @@ def test_airflow_loads_the_page_once_and_the_projects_dags(installed):
 
             wait_until(lambda: dags() == {"hpc_hello", "hpc_reaper"}, 300, lambda: f"the DAGs. There are: {dags()}")
             assert api.get("/api/v2/importErrors").json()["import_errors"] == []
+            runs = "/api/v2/dags/hpc_hello/dagRuns"
+            api.post(runs, json={"dag_run_id": "first", "logical_date": None}).raise_for_status()
+            wait_until(lambda: api.get(f"{runs}/first").json()["end_date"], 240, "the run to end")
+            assert api.get(f"{runs}/first").json()["state"] == "success"
+
+            started = psutil.Process(up.pid).children(recursive=True)
+            pids = {process.pid for process in started}
+            listening = {c.laddr for c in psutil.net_connections() if c.status == "LISTEN" and c.pid in pids}
+            assert listening == {("127.0.0.1", port)}
         finally:
             up.send_signal(signal.SIGINT)
             up.communicate()
+    assert up.returncode == 0
+    assert psutil.wait_procs(started, timeout=10)[1] == []

@@ -36,7 +36,9 @@ class Attempt:
 
     def start(self, batch_id="1"):
         command = [*self.shell, self.root / "wrapper.sh", "job", "token"]
-        self.wrappers.append(subprocess.Popen(command, env=os.environ | {"BATCH_ID": batch_id}, start_new_session=True))
+        # Under nohup, HUP would be ignored, and a shell cannot trap what it was started ignoring.
+        command = ["env", "--default-signal", f"BATCH_ID={batch_id}", *command]
+        self.wrappers.append(subprocess.Popen(command, start_new_session=True))
         return self.wrappers[-1]
 
     def payload(self):

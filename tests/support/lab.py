@@ -30,6 +30,7 @@ from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.job import Kind, Owner
 from airflow_hpc.model.params import choose_values
 from airflow_hpc.model.states import Action
+from tests.support.waiting import pause_after
 
 QUICK = {"poll_interval": 0.2, "reaper": {"heartbeat": 1}}
 COUNT_RUN = 'echo "$HPC_JOB_ID" >>"$RUNS"\n'
@@ -148,14 +149,14 @@ class Lab:
         self.poll_until(lambda: time.monotonic() > deadline, seconds + 60)
 
     def poll_until(self, condition, timeout=90):
-        deadline = time.monotonic() + timeout
+        began = time.monotonic()
         while not (outcome := condition()):
-            if time.monotonic() > deadline:
+            if time.monotonic() > began + timeout:
                 errors = [state.error for state in self.ledger.leases.states().values()]
                 stories = [self.story(job) for s in self.sets for job in self.ledger.jobs.of_set(s.id)[-5:]]
                 raise AssertionError("\n\n".join([f"Timed out. Cluster errors: {errors}", *stories]))
             if not self.poll():
-                time.sleep(0.05)
+                pause_after(began)
         return outcome
 
     def wait_for(self, job_set, *states, timeout=90):

@@ -4,10 +4,14 @@ import contextlib
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 
 from tests.support.waiting import wait_until
+
+STARTUP = Path(__file__).with_name("startup")
+"""For PYTHONPATH."""
 
 
 class Server:

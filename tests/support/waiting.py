@@ -6,14 +6,18 @@ import time
 
 def wait_until(condition, timeout=60, what=""):
     """The first truthy value of `condition()`. `what` may be a function, called only on a timeout."""
-    deadline, pause = time.monotonic() + timeout, 0.01
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if time.monotonic() > began + timeout:
             subject = what() if callable(what) else what or getattr(condition, "__qualname__", condition)
             raise TimeoutError(f"Waited {timeout} s in vain for {subject}")
-        time.sleep(pause)
-        pause = min(pause * 1.5, 0.25)
+        pause_after(began)
     return value
+
+
+def pause_after(began):
+    """Asking takes CPU from what is waited for, so a long wait asks less often."""
+    time.sleep(min(0.01 + (time.monotonic() - began) / 8, 1))
 
 
 def free_port():
