@@ -74,17 +74,31 @@ def test_the_exit_marker_decides_for_a_job_that_looked_stalled():
     assert decided(job(State.STALLED), Phase.ENDED, Exit(0)).job.state == "succeeded"
 
 
+@pytest.mark.parametrize("phase", [None, Phase.ENDED])
+@pytest.mark.parametrize("marker", [Exit(0), Exit(143, Interruption.SIGNAL)])
+def test_a_job_ends_only_with_its_restart_barred(phase, marker):
+    decision = decided(job(), phase, marker)
+    assert (decision.ended is not None, decision.bars_restart) == (True, True)
+
+
 @pytest.mark.parametrize(
-    ("phase", "marker", "bars"),
+    ("record", "interruption", "expected"),
     [
-        (None, Exit(143, Interruption.SIGNAL), True),
-        (Phase.ENDED, Exit(143, Interruption.SIGNAL), False),
-        (None, Exit(0), False),
+        pytest.param({"requeues": 0}, "none", "succeeded", id="its start was forgotten"),
+        pytest.param({"requeues": 0, "started_at": 62, "walltime_s": 0}, "none", "succeeded", id="launched again"),
+        pytest.param({"requeues": 0, "started_at": 1, "walltime_s": 60}, "none", "cancelled", id="swallowed"),
+        pytest.param({"requeues": 0, "started_at": 99, "walltime_s": 59}, "none", "cancelled", id="a slow clock"),
+        pytest.param({"requeues": 0, "started_at": 50, "walltime_s": 11}, "none", "cancelled", id="launched over it"),
+        pytest.param({"requeues": 1}, "none", "cancelled", id="requeued, then deleted"),
+        pytest.param({}, "none", "cancelled", id="a scheduler that does not count requeues"),
+        pytest.param({"requeues": 0}, "signal", "failed", id="signalled"),
     ],
 )
-def test_a_job_that_may_have_been_requeued_unseen_ends_only_with_its_restart_barred(phase, marker, bars):
-    decision = decided(job(), phase, marker)
-    assert (decision.ended is not None, decision.bars_restart) == (True, bars)
+def test_a_deletion_beats_exit_0_unless_it_is_of_another_launch(record, interruption, expected):
+    marker = Exit(0, Interruption(interruption), at=61)
+    after = decided(job(), Phase.ENDED, marker, failure=Reason.USER, **record).job
+    assert after.state == expected
+    assert expected != "succeeded" or after.walltime_s == 60
 
 
 def test_a_queued_job_whose_claim_we_took_gets_a_new_token_in_the_same_attempt():

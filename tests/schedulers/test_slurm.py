@@ -124,6 +124,12 @@ def test_recorded_status(job, phase, failure, script_exit):
     assert (status.phase, status.failure, status.script_exit) == (phase, failure, script_exit)
 
 
+@pytest.mark.parametrize(("count", "expected"), [("0r|", 0), ("2r|", 2), ("", None)])
+def test_requeues_are_counted_where_the_reply_has_them(count, expected):
+    status = read(state="CANCELLED", reason=f"{count}Priority")
+    assert (status.requeues, status.comment) == (expected, "Priority")
+
+
 def test_a_running_job_has_no_end_and_a_queued_one_no_start():
     common = {"queue": "debug", "cpus": 4}
     running = {"hosts": ("n1",), "started_at": 100, "walltime_s": 93_784}

@@ -103,6 +103,9 @@ class Cluster:
                 self._work(job)
             elif job.phase is Phase.FINISHING and not job.wedged:
                 job.phase = Phase.ENDED
+            elif job.phase is Phase.ENDED and self._chance("forgotten end"):
+                job.phase, job.failure, job.script_exit = Phase.QUEUED, None, None
+                job.frozen_until, job.unaccounted = 0, True
             elif job.phase is Phase.ENDED and self._random.random() < 0.2:
                 del self.batch_jobs[job.id]
                 if self._chance("recycled id"):

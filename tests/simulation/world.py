@@ -43,6 +43,7 @@ RATES = {
     "unschedulable": 0.1,
     "hang": 0.04,
     "requeue": 0.08,
+    "forgotten end": 0.05,
     "killed": 0.05,
     "wedged": 0.1,
     "bad exit": 0.15,

@@ -58,8 +58,9 @@ async def _bar_restarts(scene: Scene, lease: Lease, decisions: list[Decision]) -
         return decisions
     await to_thread(scene.engine.ledger.leases.renew, lease)
     tokens = by_directory(((d.before.set_id, token) for d, token in restarts.items()), scene.directories)
-    barred = {token for token, found in (await scene.site.void(tokens)).items() if found.claim and found.claim.void}
-    return [decision for decision in decisions if decision not in restarts or restarts[decision] in barred]
+    # A claim that nobody can write, as on a full disk, must not keep a job from ending.
+    begun = {token for token, found in (await scene.site.void(tokens)).items() if found.claim and not found.claim.void}
+    return [decision for decision in decisions if restarts.get(decision) not in begun]
 
 
 async def _send(scene: Scene, lease: Lease, jobs: Sequence[Job], seen: dict[str, Evidence]) -> None:

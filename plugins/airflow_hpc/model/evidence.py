@@ -34,6 +34,7 @@ class Status:
     failure: Reason | None = None
     """Why the scheduler itself ended the job (`user` for a deletion). Not set for a mere non-zero exit."""
     held_by_user: bool = False
+    requeues: int | None = None
     comment: str | None = None
     queue: str | None = None
     account: str | None = None
@@ -50,7 +51,7 @@ class Status:
 
 def id_key(batch_id: str) -> str:
     """An id without its server, which PBS spells in several ways: `12[3].head.example.org` is `12[3]`."""
-    return batch_id.partition(".")[0] if batch_id[:1].isdigit() else batch_id
+    return batch_id.partition(".")[0] if "." in batch_id and batch_id[0].isdigit() else batch_id
 
 
 class Answer(Enum):

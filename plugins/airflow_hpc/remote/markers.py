@@ -49,10 +49,9 @@ def read_command(tokens: Tokens, carriers: Tokens) -> str:
 def void_command(tokens: Tokens) -> str:
     """Takes each claim that is still free, so that the attempt can never start, then prints the markers."""
     lines = [
-        "void() { d=$1; shift; for t; do",
+        'void() { d=$1; shift; (cd "$d" && echo "$@" | xargs mkdir) 2>/dev/null; for t; do',
         # Without its directory there is no wrapper that could start.
         f'    [ -d "$d" ] || {{ echo "$d/$t/claim:{_VOID}"; continue; }}',
-        '    [ -d "$d/$t" ] || mkdir "$d/$t"',
         f'    set -C; {{ echo "{_VOID}" >"$d/$t/claim"; }} 2>/dev/null; set +C',
         # A claim that stays empty is from a wrapper that could not write it, and so ran nothing.
         f'    [ -s "$d/$t/claim" ] || [ -z "$(find "$d/$t/claim" -mmin +10)" ] || echo "{_VOID}" >>"$d/$t/claim"',

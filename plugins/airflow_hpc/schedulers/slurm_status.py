@@ -13,7 +13,7 @@ from airflow_hpc.model.units import parse_duration, parse_size
 # The id comes twice, so that the halves of two lines cannot pass for one. The name, free text, comes last.
 QUEUE_FORMAT = (
     "JobArrayID:|,State:|,exit_code:|,Partition:|,Account:|,NodeList:|,NumCPUs:|,StartTime:|,EndTime:|,"
-    "TimeUsed:|,Reason:|,JobArrayID:|,Name:"
+    "TimeUsed:|,RestartCnt:r|,Reason:|,JobArrayID:|,Name:"
 )
 HISTORY_FORMAT = (
     "JobID,State,ExitCode,Partition,Account,NodeList,AllocCPUS,Start,End,"
@@ -23,7 +23,7 @@ HISTORY_FORMAT = (
 HISTORY_END = "end-of-history"
 
 _FIELD = r"([^|\n]*)\|"
-_QUEUE_LINE = re.compile(rf"^(\d+(?:[_+]\d+)?)\|{_FIELD * 9}(.*?)\|\1\|(.*)\n", re.MULTILINE)
+_QUEUE_LINE = re.compile(rf"^(\d+(?:[_+]\d+)?)\|{_FIELD * 9}(?:(\d{{1,9}})r\|)?(.*?)\|\1\|(.*)\n", re.MULTILINE)
 _HISTORY_LINE = re.compile(rf"(\d[^|]*)\|{_FIELD * 12}\1\|([^|]*)")
 _EXIT = re.compile(r"(\d{1,10})(?::(\d{1,3}))?")
 _HOST_PATTERN = re.compile(r"(?:[^,\[\]]|\[[^\[\]]*\])+")
@@ -97,7 +97,7 @@ def _ended(job: re.Match[str], rows: list[re.Match[str] | None]) -> list[Status]
     statuses = []
     # Members of an array that never started share one record: `12_[3-9%2]`.
     for batch_id in _expand(re.sub(r"%\d+", "", job[1])):
-        status = _status(batch_id, _state(job), code, queue, account, nodes, cpus, start, end, used, "", name)
+        status = _status(batch_id, _state(job), code, queue, account, nodes, cpus, start, end, used, "", "", name)
         if status.failure is None and any(_state(step) == "OUT_OF_MEMORY" for step in steps):
             status.failure = Reason.OUT_OF_MEMORY
         status.memory_bytes = max((_bytes(step[12]) for step in steps), default=0) or None
@@ -123,6 +123,7 @@ def _status(
     start: str,
     end: str,
     used: str,
+    requeues: str,
     reason: str,
     name: str,
 ) -> Status:
@@ -142,7 +143,7 @@ def _status(
     if started:
         status.hosts, status.started_at, status.walltime_s = _expand(nodes), _number(start), _seconds(used)
     if status.phase is Phase.ENDED:
-        status.ended_at = _number(end)
+        status.ended_at, status.requeues = _number(end), _number(requeues)
         _add_outcome(status, code, started)
     return status
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from airflow_hpc.model.evidence import Claim, Evidence, Interruption, Phase, Status, id_key
+from airflow_hpc.model.evidence import Claim, Evidence, Phase, Status, id_key
 from airflow_hpc.model.job import Job, Kind, restart_token
 from airflow_hpc.model.rules.deadlines import apply_deadlines, silence
 from airflow_hpc.model.rules.decision import Decision, Policy
@@ -138,9 +138,8 @@ def _after_leaving(decision: Decision, seen: Evidence, alive: bool, policy: Poli
         _take_placement(job, seen.status)
         record_usage(job, seen)
         conclude(decision, found or LOST, policy)
-        # A job that was cut short, and that one reply leaves out, may be back in the queue.
-        cut_short = seen.markers.exit is None or seen.markers.exit.interruption is Interruption.SIGNAL
-        decision.bars_restart = cut_short and not (seen.status or claim.void or job.kind is Kind.PACKED)
+        # A job that one reply leaves out may be back in the queue, and a scheduler that crashes forgets endings.
+        decision.bars_restart = not (claim.void or job.kind is Kind.PACKED)
 
 
 def _stayed_missing(job: Job, alive: bool, policy: Policy) -> bool:

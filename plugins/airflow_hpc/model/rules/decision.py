@@ -40,7 +40,7 @@ class Decision:
         self.needs_void = False
         """Take the attempt's claim, then decide again."""
         self.bars_restart = False
-        """It holds only once we have the claim of the attempt that a requeue would start."""
+        """First take the claim of the attempt that another launch would start. If that has begun, this is void."""
         self.send: Action | None = None
         self.stray: str | None = None
         """A batch job that has the token and lost the claim."""

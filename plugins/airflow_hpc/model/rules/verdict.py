@@ -45,7 +45,8 @@ def verdict(job: Job, seen: Evidence) -> Verdict | None:
     claim, marker = seen.markers.claim, seen.markers.exit
     comment = f": {status.comment}" if status and status.comment else ""
     cleared_away = job.request is Action.CANCEL and job.request_reason is None
-    if marker and (job.kind is Kind.PACKED or (cleared_away and status and status.failure is Reason.USER)):
+    is_deleted = status is not None and status.failure is Reason.USER
+    if marker and (job.kind is Kind.PACKED or (is_deleted and (cleared_away or _is_of_another_launch(seen)))):
         return _by_marker(marker)
     if status and status.failure:
         state = State.CANCELLED if status.failure is Reason.USER else State.FAILED
@@ -57,6 +58,20 @@ def verdict(job: Job, seen: Evidence) -> Verdict | None:
         return Verdict(State.FAILED, Reason.NEVER_STARTED, why)
     # Exit status 0 without a marker is not the wrapper's doing, so it proves nothing.
     return _by_code(status.script_exit) if status and status.script_exit else None
+
+
+def _is_of_another_launch(seen: Evidence) -> bool:
+    """Slurm's controller can forget in a crash that it started a job, and then deletes the job that it remembers.
+
+    A real deletion, which a script may swallow, is in the record of the launch that it ended.
+    """
+    status, claim, marker = seen.status, seen.markers.claim, seen.markers.exit
+    if not (status and status.requeues == 0 and claim and claim.at and marker and marker.at):
+        return False
+    if status.started_at is None:
+        return True
+    # The lengths must disagree too, or a node with a slow clock would turn real deletions into successes.
+    return status.started_at >= marker.at and (status.walltime_s or 0) + 1 < marker.at - claim.at
 
 
 def _by_marker(marker: Exit) -> Verdict:
@@ -114,7 +129,8 @@ def record_usage(job: Job, seen: Evidence) -> None:
             job.walltime_s = max(0, round(marker.at - claim.at))
         if not (job.kind is Kind.PACKED and marker.interruption is Interruption.SIGNAL):
             job.exit_code = marker.code
-    if seen.status and seen.status.phase is Phase.ENDED and job.kind is not Kind.PACKED:
+    is_own_record = job.kind is not Kind.PACKED and not _is_of_another_launch(seen)
+    if seen.status and seen.status.phase is Phase.ENDED and is_own_record:
         _take_figures(job, seen.status)
 
 
