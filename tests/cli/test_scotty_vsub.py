@@ -9,7 +9,7 @@ import pytest
 from airflow_hpc.config.clusters import read_clusters
 from airflow_hpc.config.experiments import load_experiment
 from airflow_hpc.model.states import Reason, State
-from airflow_hpc.remote import vtorque
+from airflow_hpc.schedulers import vsub
 from tests.support.fake_pbs import FakePbs
 from tests.support.lab import QUICK
 
@@ -134,7 +134,7 @@ def test_the_logs_of_all_attempts_are_collected_and_removed(lab, pbs):
 
 @pytest.mark.parametrize("command", ["qsub", "/opt/vsub/qsub", "sbatch --qos=vsubmit"])
 def test_other_submit_commands_stay_as_they_are(command):
-    assert vtorque.adapted(command) == command
+    assert vsub.adapted(command) == command
 
 
 @pytest.mark.parametrize(("given", "message"), [("no-run", "neither a file nor"), ("bad.json", "not a run's result")])

@@ -119,6 +119,14 @@ def test_out_of_memory_but_the_script_exits_0(slurm_lab):
     assert (job.state, job.reason, job.exit_code) == ("failed", "out_of_memory", 0)
 
 
+def test_the_history_of_an_earlier_job_with_the_same_id_hides_no_failure(slurm_lab):
+    shim(slurm_lab, "squeue", "real \"$@\" | sed 's/|COMPLETED|/|OUT_OF_MEMORY|/'")
+    record = "$id|COMPLETED|0:0|debug||n1|1|1|2|00:00:01|00:00:00|||$id|theirs"
+    shim(slurm_lab, "sacct", f'for word; do id=${{word#--jobs=}}; done; echo "{record}"')
+    [job] = slurm_lab.finish(slurm_lab.submit("true"))
+    assert (job.state, job.reason) == ("failed", "out_of_memory")
+
+
 def test_preempted_then_requeued(slurm_lab, slurm):
     lab = slurm_lab
     job_set = running(lab, "trap 'exit 0' TERM\n" + UNTIL_TOLD, rerunnable=True)

@@ -135,6 +135,7 @@ def test_another_language_gets_numbers_as_they_are():
 def test_a_directive_gets_the_value_also_where_it_is_continued():
     script = render_script("#PBS -q {{ Q }} \\\n -l select={{ N }}:{{ S }}\nls", {"Q": "a", "N": 2, "S": "ncpus=4"})
     assert script == "#PBS -q a  -l select=2:ncpus=4\n\nls"
+    assert render_script("#PBS-q {{ Q }}\nls", {"Q": "a"}) == "#PBS-q a\nls"
 
 
 @pytest.mark.parametrize("text", ["", "a b", "a\n>ran", "-I", "$(id)", "1:00,prologue=/tmp/x", "a,BASH_ENV=x", "a\\"])

@@ -1,5 +1,7 @@
 """Running an experiment's DAG in this process, on an Airflow database that no scheduler sees."""
 
+import atexit
+import gc
 import json
 import os
 import runpy
@@ -37,6 +39,9 @@ class Outcome:
 
 
 def run_dag(file: Path, cluster: str | None, conf: Mapping[str, object]) -> Outcome:
+    # Collecting garbage while Airflow loads, and again at the exit, would be a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     engine, process = open_engine(), this_process()
     folder = engine.settings.home / "hpc-run"
     folder.mkdir(parents=True, exist_ok=True)

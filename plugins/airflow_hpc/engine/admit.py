@@ -50,6 +50,9 @@ def _staged(scene: Scene) -> list[Placement]:
 
 def _reserve_batches(scene: Scene, lease: Lease) -> list[Batch]:
     ledger, limits = scene.engine.ledger, scene.site.cluster.limits
+    in_line = ledger.jobs.sets_in_line([placement.set_id for placement in _staged(scene)])
+    if not in_line:
+        return []
     taken = [
         (
             set_id,
@@ -62,12 +65,7 @@ def _reserve_batches(scene: Scene, lease: Lease) -> list[Batch]:
     slots = Slots(limits, taken, lease.pace, ledger.now())
     if slots.room() <= 0 or slots.commands() <= 0:
         return []
-    counts = ledger.jobs.counts([placement.set_id for placement in _staged(scene)])
-    lines = [
-        _line(scene, placement, slots)
-        for placement in _staged(scene)
-        if counts[placement.set_id].keys() & {(Kind.BATCH, State.WAITING), (Kind.WORKER, State.WAITING)}
-    ]
+    lines = [_line(scene, placement, slots) for placement in _staged(scene) if placement.set_id in in_line]
     dialect = scene.site.dialect
     groups = admit(lines, slots, (limits.max_array_size or dialect.max_array_size) if dialect.index_expression else 1)
     decisions = [_reserve_group(scene, lease, group) for group in groups]

@@ -86,12 +86,12 @@ async def confirm(engine: Engine, jobs: Sequence[Job], action: Action, timeout: 
         if not any(await asyncio.gather(*(run_cycle(engine, name) for name in {j.cluster for j in unconfirmed}))):
             await asyncio.sleep(_LOOK_EVERY_S)
     jobs = await to_thread(ledger.jobs.with_ids, ids)
-    if action is not Action.CANCEL and (refusals := [text for job in jobs if (text := _refusal(job, action))]):
+    if action is not Action.CANCEL and (refusals := [text for job in jobs if (text := refusal_of(job, action))]):
         raise ControlError("\n".join(refusals[:20]))
     return jobs
 
 
-def _refusal(job: Job, action: Action) -> str | None:
+def refusal_of(job: Job, action: Action) -> str | None:
     if job.state.is_final and action in (Action.HOLD, Action.SUSPEND):
         return f"Cannot {action} job {job.id}: it has ended."
     return job.refusal

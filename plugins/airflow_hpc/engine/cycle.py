@@ -1,8 +1,10 @@
 """The poll cycle: the one function that moves jobs forward."""
 
 import asyncio
+import gc
 from asyncio import to_thread
 from contextlib import suppress
+from functools import cache
 
 from airflow_hpc.engine.admit import offer_packed_jobs, submit_admitted
 from airflow_hpc.engine.advance import advance
@@ -16,6 +18,7 @@ from airflow_hpc.model.errors import ClusterError, InputError, LoginError
 from airflow_hpc.model.job import Job
 
 _LONGEST_PAUSE_AFTER_REFUSED_LOGIN_S = 300
+_MANY_JOBS = 1000
 
 
 async def run_cycle(engine: Engine, name: str) -> bool:
@@ -63,6 +66,8 @@ async def _cycle(engine: Engine, name: str, lease: Lease) -> None:
     site = engine.site(name)
     if lease.regular:
         jobs = await to_thread(ledger.jobs.watched, name)
+        if len(jobs) >= _MANY_JOBS:
+            _keep_airflow_from_the_collector()
     else:
         # A new request does not wait for the poll, but it does check first whose job the id is.
         jobs = [job for job in await to_thread(ledger.jobs.with_request, name) if not job.request_sent]
@@ -74,6 +79,12 @@ async def _cycle(engine: Engine, name: str, lease: Lease) -> None:
     await to_thread(tend_sets, scene, lease)
     if takes_jobs:
         await submit_admitted(scene, lease)
+
+
+@cache
+def _keep_airflow_from_the_collector() -> None:
+    """Large cycles set off full garbage collections, which stop the event loop while they walk all that is imported."""
+    gc.freeze()
 
 
 async def _observe_and_advance(scene: Scene, lease: Lease, jobs: list[Job]) -> None:

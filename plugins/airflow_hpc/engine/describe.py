@@ -23,7 +23,7 @@ def describe(job: Job, job_set: JobSet) -> dict[str, Any]:
         "dag_id": job_set.owner.dag_id,
         "run_id": job_set.owner.run_id,
         "user": job_set.owner.user,
-        **{name: _iso(getattr(job, name)) for name in _MOMENTS},
+        **{name: iso(getattr(job, name)) for name in _MOMENTS},
     }
 
 
@@ -32,5 +32,5 @@ def describe_all(ledger: Ledger, jobs: Sequence[Job]) -> list[dict[str, Any]]:
     return [describe(job, sets[job.set_id]) for job in jobs]
 
 
-def _iso(epoch: float | None) -> str | None:
+def iso(epoch: float | None) -> str | None:
     return None if epoch is None else datetime.fromtimestamp(int(epoch), UTC).isoformat()

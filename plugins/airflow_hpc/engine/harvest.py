@@ -9,7 +9,7 @@ from typing import IO, BinaryIO
 
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.site import Site
-from airflow_hpc.engine.store import ResultFolder
+from airflow_hpc.engine.store import ResultFolder, job_folder
 from airflow_hpc.model.globs import glob_matches
 from airflow_hpc.model.handling import Output
 from airflow_hpc.model.job import Job, JobSet, Kind, Placement
@@ -96,12 +96,12 @@ async def harvest(
 
 def _logs_only(engine: Engine, placement: Placement, jobs: Sequence[Job], here: Sequence[Job]) -> dict[str, str]:
     """The store's folder for each worker, array and earlier attempt, by token."""
-    positions = {job.id: job.position for job in jobs}
-    folders = {job.token or "": f"workers/{job.position}" for job in here if job.kind is Kind.WORKER}
+    by_id = {job.id: job for job in jobs}
+    folders = {job.token or "": job_folder(job) for job in here if job.kind is Kind.WORKER}
     folders |= {job.carrier: f"arrays/{job.carrier}" for job in here if job.carrier and job.slot is not None}
     for attempt in engine.ledger.jobs.earlier_attempts(placement.set_id):
         if attempt.cluster == placement.cluster and attempt.token:
-            folders[attempt.token] = f"jobs/{positions[attempt.job_id]}/attempt-{attempt.attempt}"
+            folders[attempt.token] = f"{job_folder(by_id[attempt.job_id])}/attempt-{attempt.attempt}"
     return folders
 
 
@@ -141,7 +141,7 @@ def _sort_files(
     job: Job, listing: Listing, outputs: Sequence[Output], files: Harvest, directory: str
 ) -> dict[str, str]:
     """Fills in `files`. Returns where each path goes: a name in the store, or an absolute path on the cluster."""
-    attempt, folder = f"attempts/{job.token}", f"jobs/{job.position}"
+    attempt, folder = f"attempts/{job.token}", job_folder(job)
     files.logs = {name: f"{folder}/{name}" for name in listing.files if not name.startswith(_WORK)}
     targets = {f"{attempt}/{name}": stored for name, stored in files.logs.items()}
     work_root, set_folder = posixpath.split(directory)

@@ -4,7 +4,7 @@ import asyncio
 import io
 
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.store import ResultFolder
+from airflow_hpc.engine.store import ResultFolder, job_folder
 from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.states import State
@@ -19,10 +19,7 @@ async def read_log(engine: Engine, job: Job, name: str, offset: int = 0, limit: 
     """The last `limit` bytes of what `stdout`, `stderr` or `batch.err` has past `offset`."""
     job_set = await asyncio.to_thread(engine.ledger.sets.get, job.set_id)
     if job_set.result_url:
-        folder = "workers" if job.kind is Kind.WORKER else "jobs"
-        return await asyncio.to_thread(
-            _stored_tail, job_set.result_url, f"{folder}/{job.position}/{name}", offset, limit
-        )
+        return await asyncio.to_thread(_stored_tail, job_set.result_url, f"{job_folder(job)}/{name}", offset, limit)
     placements = await asyncio.to_thread(engine.ledger.sets.placements, [job.set_id])
     directory = next(placement.directory for placement in placements if placement.cluster == job.cluster)
     if not directory or not job.token:

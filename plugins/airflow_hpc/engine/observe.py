@@ -25,7 +25,7 @@ def question_about(scene: Scene, jobs: Sequence[Job], list_all: bool) -> Questio
 
 
 def _is_in_doubt(job: Job) -> bool:
-    return job.carrier is not None and job.batch_id is None and job.kind is not Kind.PACKED
+    return job.batch_id is None and job.carrier is not None and job.kind is not Kind.PACKED
 
 
 def evidence_for(site: Site, jobs: Sequence[Job], observation: Observation) -> list[Evidence]:

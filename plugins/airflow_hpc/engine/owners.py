@@ -1,13 +1,14 @@
 """Whether whoever submitted a set is still there."""
 
+import asyncio
 import os
 import socket
 from collections.abc import Callable, Mapping, Sequence
 
 import psutil
 
-from airflow_hpc.model.job import Owner
-from airflow_hpc.model.rules.ownership import OwnerState
+from airflow_hpc.model.job import JobSet, Owner, Placement
+from airflow_hpc.model.rules.ownership import OwnerState, is_orphaned
 
 OWNER_PROCESS_VARIABLE = "_AIRFLOW_HPC_OWNER_PROCESS"
 """Set while `airflow-hpc run` runs a DAG, which no scheduler knows of."""
@@ -53,3 +54,23 @@ def owner_states(owners: Sequence[Owner], run_states: RunStates) -> dict[Owner, 
         return _BY_RUN_STATE.get(answers[owner.dag_id, owner.run_id], OwnerState.ACTIVE)
 
     return {owner: state(owner) for owner in owners}
+
+
+class Survey:
+    """Our sets and their owners, as the clusters of one pass share them."""
+
+    def __init__(self, run_states: RunStates, sets: Mapping[str, JobSet]) -> None:
+        self._run_states, self._sets, self._asking = run_states, sets, asyncio.Lock()
+        self.owners = dict.fromkeys(sets, OwnerState.UNKNOWN)
+        self.collecting: set[str] = set()
+        """So that a set on several clusters is collected once."""
+
+    async def take(self, set_ids: Sequence[str] | None = None) -> None:
+        sets = [self._sets[set_id] for set_id in (self._sets if set_ids is None else set_ids)]
+        sets = [job_set for job_set in sets if not job_set.collected_at]
+        async with self._asking:
+            states = await asyncio.to_thread(owner_states, [job_set.owner for job_set in sets], self._run_states)
+        self.owners |= {job_set.id: states[job_set.owner] for job_set in sets}
+
+    def orphans(self, placements: Sequence[Placement]) -> list[str]:
+        return [p.set_id for p in placements if is_orphaned(self._sets[p.set_id], self.owners[p.set_id])]

@@ -4,25 +4,21 @@ import asyncio
 import logging
 from asyncio import to_thread
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 
 from airflow_hpc.engine.cleanup import is_removable, remove_directory
 from airflow_hpc.engine.collect import collect
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import UnconfirmedError, confirm, request
 from airflow_hpc.engine.cycle import run_cycle
-from airflow_hpc.engine.observe import evidence_for, find_strays, question_about
-from airflow_hpc.engine.owners import RunStates, owner_states
-from airflow_hpc.engine.scene import Scene
+from airflow_hpc.engine.owners import RunStates, Survey
+from airflow_hpc.engine.preview import preview_poll
 from airflow_hpc.engine.site import Question
 from airflow_hpc.model.errors import ClusterError, HpcError, InputError
-from airflow_hpc.model.evidence import Claim, Markers
 from airflow_hpc.model.job import Job, JobSet, Placement
 from airflow_hpc.model.rules import ownership
-from airflow_hpc.model.rules.decide import decide
-from airflow_hpc.model.rules.ownership import OwnerState
 from airflow_hpc.model.rules.requests import RESEND_CANCEL_AFTER_S
 from airflow_hpc.model.states import LIVE_STATES, Action, Reason
 from airflow_hpc.remote.directories import ForeignDirectoryError
@@ -62,33 +58,13 @@ async def reap(engine: Engine, run_states: RunStates, dry_run: bool = False) -> 
     present = {name: ledger.sets.present_on(name) for name in names}
     every_set = ledger.sets.with_ids([placement.set_id for found in present.values() for placement in found])
     sets = {set_id: s for set_id, s in every_set.items() if s.owner.installation == installation}
-    survey = _Survey(run_states, sets)
+    survey = Survey(run_states, sets)
     await survey.take()
     for set_id, job_set in sets.items():
         if not dry_run and (misses := ownership.owner_misses(job_set, survey.owners[set_id])) != job_set.owner_misses:
             ledger.sets.update(set_id, owner_misses=misses)
     passes = [_Pass(engine, name, [p for p in present[name] if p.set_id in sets], survey, dry_run) for name in names]
     return [finding for findings in await asyncio.gather(*(p.run() for p in passes)) for finding in findings]
-
-
-class _Survey:
-    """Our sets and their owners, as the clusters of one pass share them."""
-
-    def __init__(self, run_states: RunStates, sets: Mapping[str, JobSet]) -> None:
-        self._run_states, self._sets, self._asking = run_states, sets, asyncio.Lock()
-        self.owners = dict.fromkeys(sets, OwnerState.UNKNOWN)
-        self.collecting: set[str] = set()
-        """So that a set on several clusters is collected once."""
-
-    async def take(self, set_ids: Sequence[str] | None = None) -> None:
-        sets = [self._sets[set_id] for set_id in (self._sets if set_ids is None else set_ids)]
-        sets = [job_set for job_set in sets if not job_set.collected_at]
-        async with self._asking:
-            states = await to_thread(owner_states, [job_set.owner for job_set in sets], self._run_states)
-        self.owners |= {job_set.id: states[job_set.owner] for job_set in sets}
-
-    def orphans(self, placements: Sequence[Placement]) -> list[str]:
-        return [p.set_id for p in placements if ownership.is_orphaned(self._sets[p.set_id], self.owners[p.set_id])]
 
 
 @dataclass
@@ -98,7 +74,7 @@ class _Pass:
     engine: Engine
     name: str
     placements: Sequence[Placement]
-    survey: _Survey
+    survey: Survey
     dry_run: bool
 
     def __post_init__(self) -> None:
@@ -112,7 +88,8 @@ class _Pass:
             if self.engine.cluster(self.name).status == "offline":
                 self._find(self.name, "offline", "not contacted")
             elif self.dry_run:
-                await self._preview_poll()
+                for subject, rule, action in await preview_poll(self.engine, self.name):
+                    self._find(subject, rule, action)
                 await self._cancel_orphans()
                 await self._tidy()
             else:
@@ -143,27 +120,6 @@ class _Pass:
             if (not state.sweep_wanted and between_cycles) or max(ledger.now(), state.next_poll_at) > deadline:
                 return
             await asyncio.sleep(min(max(state.next_poll_at - ledger.now(), 0.1), 5))
-
-    async def _preview_poll(self) -> None:
-        engine, ledger = self.engine, self.engine.ledger
-        jobs = ledger.jobs.watched(self.name)
-        scene = Scene.load(engine, self.name, engine.site(self.name))
-        jobs = [job for job in jobs if job.set_id in scene.sets]
-        observation = await scene.site.observe(question_about(scene, jobs, list_all=True))
-        state = ledger.leases.states().get(self.name)
-        clock = state.clock_at(ledger.now(), scene.site.cluster.poll_interval) if state else 0
-        policies = scene.policies(scene.sets, clock, deadlines_apply=True)
-        evidence = evidence_for(scene.site, jobs, observation)
-        decisions = []
-        for job, seen in zip(jobs, evidence, strict=True):
-            decision = decide(job, seen, policies[job.set_id])
-            if decision.needs_void:
-                decision = decide(job, replace(seen, markers=Markers(Claim(void=True))), policies[job.set_id])
-            if decision.finding:
-                self._find(job.id, decision.finding, decision.why or "")
-            decisions.append(decision)
-        for set_id, status in find_strays(scene, [decision.job for decision in decisions], observation):
-            self._find(set_id, "stray", f"cancel batch job {status.batch_id}")
 
     async def _cancel_orphans(self, only_unsubmitted: bool = False) -> None:
         engine, ledger = self.engine, self.engine.ledger

@@ -50,7 +50,6 @@ class SagaSite(Site):
         if not (find_spec("radical") and find_spec("radical.saga")):
             raise InputError("`scheduler: saga` needs radical.saga: pip install 'radical.saga~=1.103.0'.")
         super().__init__(cluster, shell)
-        self.dialect = Saga(cluster.saga_url or "")
         self._work_root: str | None = None
 
     async def ask_saga(self, **calls: Any) -> list[saga_process.Answer]:

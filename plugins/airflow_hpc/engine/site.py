@@ -13,10 +13,10 @@ from airflow_hpc.model.evidence import Answer, Markers, Phase, Receipt, Reply, S
 from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.rules.requests import FORCE_CANCEL_AFTER_SENDS
 from airflow_hpc.model.states import Action
-from airflow_hpc.remote import markers, vtorque
+from airflow_hpc.remote import markers
 from airflow_hpc.remote.layout import attempt_folder, shell_path
 from airflow_hpc.remote.shell import Shell
-from airflow_hpc.schedulers import dialect_named
+from airflow_hpc.schedulers import dialect_for, vsub
 
 _NOT_FOUND = 127
 _BATCHES_PER_ROUND_TRIP = 250
@@ -53,7 +53,7 @@ def by_directory(pairs: Iterable[tuple[str, str | None]], directories: Directori
 class Site:
     def __init__(self, cluster: Cluster, shell: Shell) -> None:
         self.cluster, self.shell = cluster, shell
-        self.dialect = dialect_named(cluster.scheduler)
+        self.dialect = dialect_for(cluster)
 
     @property
     def prologue(self) -> str:
@@ -88,9 +88,11 @@ class Site:
         commands = self.dialect.history_commands(missing, ended) if missing or ended else []
         for reply in await self.run(commands) if commands else []:
             for status in self.dialect.read_history(reply):
-                if status.phase is Phase.ENDED:
-                    known = statuses.get(id_key(status.batch_id))
-                    status.failure = status.failure or (known.failure if known else None)
+                known = statuses.get(id_key(status.batch_id))
+                # The history may also hold an earlier job of the same id.
+                if status.phase is Phase.ENDED and not (known and known.name != status.name):
+                    if known:
+                        status.failure, status.requeues = status.failure or known.failure, known.requeues
                     statuses[id_key(status.batch_id)] = status
 
     def _receipts(self, findings: markers.Findings) -> dict[str, Receipt]:
@@ -120,7 +122,7 @@ class Site:
 
     async def try_batches(self, batches: Sequence[Batch]) -> dict[str, Receipt]:
         """Tries the first at least."""
-        command = vtorque.adapted(self.cluster.submit_command or self.dialect.submit_command)
+        command = vsub.adapted(self.cluster.submit_command or self.dialect.submit_command)
         script = submit_script(batches, self.dialect, command)
         directories = {batch.job_set.id: batch.directory for batch in batches}
         carriers = by_directory(((batch.job_set.id, batch.carrier) for batch in batches), directories)

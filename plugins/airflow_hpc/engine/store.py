@@ -11,7 +11,7 @@ from typing import BinaryIO, cast
 from urllib.parse import urlsplit
 
 from airflow_hpc.model.errors import HpcError, InputError
-from airflow_hpc.model.job import JobSet
+from airflow_hpc.model.job import Job, JobSet, Kind
 from airflow_hpc.model.result import RunResult
 
 RESULT_FILE = "result.json"
@@ -107,6 +107,10 @@ class ResultFolder:
     def write_text(self, name: str, text: str) -> None:
         with self.create(name) as file:
             file.write(text.encode())
+
+
+def job_folder(job: Job) -> str:
+    return f"{'workers' if job.kind is Kind.WORKER else 'jobs'}/{job.position}"
 
 
 def stored_result(job_set: JobSet) -> RunResult:

@@ -21,8 +21,8 @@ _MAX_EXPONENT = 1000
 _FENCE = f"\0aZ{secrets.token_hex(4)}\0"
 _PLACEHOLDER = re.compile(rf"{_FENCE}(\w+){_FENCE}")
 _POSIX_SHEBANG = re.compile(r"#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(?:\S*/)?(?:ba|da|k|z|a|mk)?sh(?!\S)")
-_C_SHELL_DIRECTIVE = re.compile(r"^#PBS\s.*-S\s*\S*csh\b", re.MULTILINE)
-_DIRECTIVE = re.compile(r"\s*#(?:PBS|SBATCH)\s")
+_C_SHELL_DIRECTIVE = re.compile(r"^#PBS(?:\s.*)?-S\s*\S*csh\b", re.MULTILINE)
+_DIRECTIVE = re.compile(r"\s*#(?:PBS[\s-]|SBATCH\s)")
 # After a comma, `name=value` would be a setting of its own, such as a variable or Torque's prologue.
 _DIRECTIVE_VALUE = re.compile(r"(?!-)(?![^,]*,.*=)[A-Za-z0-9_.,:@/+=%-]+")
 _REFERENCES = {

@@ -45,7 +45,7 @@ def insert_jobs(connection: Connection, new: Sequence[Job]) -> None:
 class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._last_watched: dict[str, dict[tuple[object, ...], Job]] = {}
+        self._last_watched: dict[str, dict[str, Job]] = {}
 
     def _where(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Job]:
         query = select(jobs).where(*conditions)
@@ -84,12 +84,16 @@ class Jobs:
         if known:
             with self._database.reading() as connection:
                 versions = connection.execute(select(jobs.c.id, jobs.c.version).where(*is_watched)).all()
-            found = [known[key] for key in map(tuple, versions) if key in known]
-            changed = [job_id for job_id, version in versions if (job_id, version) not in known]
+            found, changed = [], []
+            for job_id, version in versions:
+                if (job := known.get(job_id)) and job.version == version:
+                    found.append(job)
+                else:
+                    changed.append(job_id)
             found += [job for batch in in_batches(changed) for job in self._where(*is_watched, jobs.c.id.in_(batch))]
         else:
             found = self._where(*is_watched)
-        self._last_watched[cluster] = {(job.id, job.version): job for job in found}
+        self._last_watched[cluster] = {job.id: job for job in found}
         return sorted(found, key=lambda job: job.position)
 
     def started(self, set_ids: Sequence[str], cluster: str) -> list[Job]:
@@ -101,6 +105,14 @@ class Jobs:
     def waiting(self, set_id: str, kind: Kind, limit: int, not_variants: Sequence[int] = ()) -> list[Job]:
         is_next = (jobs.c.set_id == set_id, jobs.c.state == State.WAITING, jobs.c.kind == kind)
         return self._where(*is_next, jobs.c.variant.not_in(not_variants), limit=limit)
+
+    def sets_in_line(self, set_ids: Sequence[str]) -> set[str]:
+        """Those that have a job waiting for a slot."""
+        query = select(jobs.c.set_id).where(jobs.c.state == State.WAITING, jobs.c.kind != Kind.PACKED).distinct()
+        with self._database.reading() as connection:
+            return {
+                s for batch in in_batches(set_ids) for s in connection.scalars(query.where(jobs.c.set_id.in_(batch)))
+            }
 
     def slots_taken(self, cluster: str) -> list[tuple[str, int, State, int]]:
         """Counts by set, variant and state."""

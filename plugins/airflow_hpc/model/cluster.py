@@ -124,7 +124,7 @@ class Cluster(Spec):
         return self
 
     def _check_saga(self, text: str) -> None:
-        if not re.fullmatch(r"[a-z][a-z0-9+]*://([\w.-]+@)?[\w.-]+(:\d{1,5})?/?(\?[\w=&:.,-]*)?", text, re.ASCII):
+        if not re.fullmatch(r"[a-z][a-z0-9+]*://([\w.-]+@)?[\w.-]+(:\d{1,5})?/?(\?[\w=&:.,~-]*)?", text, re.ASCII):
             raise error_at(
                 ("saga_url",), "write it like slurm+ssh://login.example.org, in lower case, with no password."
             )

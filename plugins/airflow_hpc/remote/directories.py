@@ -16,6 +16,7 @@ from airflow_hpc.remote.layout import MARKER, marker_text, shell_path
 from airflow_hpc.remote.shell import CHUNK_BYTES, Shell
 
 _NOT_OURS = 70
+_REMOVERS = 8  # Removing is mostly waiting for the file system.
 
 
 class ForeignDirectoryError(HpcError):
@@ -86,6 +87,7 @@ async def remove(shell: Shell, directory: str, set_id: str) -> None:
         [ -e {folder} ] || exit 0
         rmdir {folder} 2>/dev/null && exit
         cd {folder} && [ "$(cat {MARKER})" = {quote(marker_text(set_id))} ] || exit {_NOT_OURS}
+        [ -L attempts ] || printf '%s\\0' attempts/* | xargs -0 -n 250 -P {_REMOVERS} rm -rf 2>/dev/null
         {clear} 2>/dev/null || {{ find . -type d ! -perm -700 -exec chmod u+rwx {{}} \\; ; {clear}; }} || exit
         rm {MARKER} && cd .. && rmdir {folder}"""
     [reply] = await shell.run_each([script])

@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.control import confirm, request
+from airflow_hpc.engine.control import confirm, refusal_of, request
 from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.states import LIVE_STATES, Action, State
@@ -94,6 +94,4 @@ def _refusal(job: Job, action: Action) -> str | None:
         return None if job.state is State.CANCELLED else f"Job {job.id} was not cancelled: it is {job.outcome}."
     if job.request:
         return f"Cannot {action} job {job.id}: a {job.request} was requested after it."
-    if job.state.is_final and action in (Action.HOLD, Action.SUSPEND):
-        return f"Cannot {action} job {job.id}: it has ended."
-    return job.refusal
+    return refusal_of(job, action)

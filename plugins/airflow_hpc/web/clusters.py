@@ -8,11 +8,11 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, StrictBool
 
 from airflow_hpc.config.clusters import load_clusters
+from airflow_hpc.engine.describe import iso
 from airflow_hpc.ledger.browse import Browse
 from airflow_hpc.ledger.leases import ClusterState
 from airflow_hpc.model.states import STARTED_STATES, State
 from airflow_hpc.web.access import VisitorDep
-from airflow_hpc.web.rows import iso
 
 router = APIRouter(prefix="/api")
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request
 
 from airflow_hpc.engine.batches import Batch
-from airflow_hpc.engine.store import ResultFolder
+from airflow_hpc.engine.describe import iso
+from airflow_hpc.engine.store import ResultFolder, job_folder
 from airflow_hpc.ledger.browse import Browse
 from airflow_hpc.model.errors import ControlError
 from airflow_hpc.model.job import Event, Job, JobSet, Kind, Placement
@@ -14,7 +15,7 @@ from airflow_hpc.model.rules.requests import ask_for
 from airflow_hpc.model.states import Action, Reason
 from airflow_hpc.schedulers import dialect_for
 from airflow_hpc.web.access import Visitor, VisitorDep
-from airflow_hpc.web.rows import iso, job_rows, known_clusters
+from airflow_hpc.web.rows import job_rows, known_clusters
 from airflow_hpc.web.tails import Tails
 
 _MOST_FILES = 500
@@ -30,7 +31,7 @@ def one_job(job_id: str, visitor: VisitorDep) -> dict[str, Any]:
     [row] = job_rows(visitor.engine, [job])
     placement = next(place for place in ledger.sets.placements([job.set_id]) if place.cluster == job.cluster)
     variant, reads_logs = placement.variants[job.variant], visitor.may_read_logs(dag_id)
-    folder = f"{'workers' if job.kind is Kind.WORKER else 'jobs'}/{job.position}"
+    folder = job_folder(job)
     files = ResultFolder(job_set.result_url).names(folder) if job_set.result_url and reads_logs else []
     return row | {
         "set_size": job_set.size,

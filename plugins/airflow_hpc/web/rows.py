@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Any
 
 from airflow_hpc.config.clusters import load_clusters
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.describe import describe_all
+from airflow_hpc.engine.describe import describe_all, iso
 from airflow_hpc.ledger.browse import Browse
 from airflow_hpc.ledger.leases import ClusterState
 from airflow_hpc.model.cluster import Cluster
@@ -16,10 +15,6 @@ from airflow_hpc.model.job import Job, JobSet, Kind
 from airflow_hpc.model.states import STARTED_STATES, State
 
 Counts = Counter[tuple[Kind, State]]
-
-
-def iso(epoch: float | None) -> str | None:
-    return None if epoch is None else datetime.fromtimestamp(int(epoch), UTC).isoformat()
 
 
 def known_clusters(engine: Engine) -> Mapping[str, Cluster]:
