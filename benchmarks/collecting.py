@@ -7,6 +7,7 @@ import threading
 
 import psutil
 
+from airflow_hpc.engine.collect import collect as engine_collect
 from benchmarks.rig import ratio, timed
 
 
@@ -26,10 +27,15 @@ def collect(rig, scale):
             shutil.rmtree(copy)
             # As in a task, the time includes the login.
             lab.run(lab.engine.__aexit__())
-            ours, added = _with_peak_memory(lambda lab=lab, job_set=job_set: lab.collect(job_set))
+            ours, added = _with_peak_memory(lambda lab=lab, job_set=job_set: lab.run(_collect(lab, job_set)))
             assert lab.ledger.sets.get(job_set.id).result_state == "succeeded"
         shutil.rmtree(lab.root)
         yield f"{title}: {ours:.2f} s, ssh and tar {peer:.2f} s: {ratio(ours / peer, at_most=2)}; adds {added:.0f} MB"
+
+
+async def _collect(lab, job_set):
+    """Like the task, it does not return the result, of which asyncio would take the repr."""
+    await engine_collect(lab.engine, job_set.id)
 
 
 def _with_peak_memory(work):

@@ -42,7 +42,9 @@ class Rig(ExitStack):
             postgres = self._airflow.enter_context(Postgres(root / "postgres"))
             stock = {"AIRFLOW_CONN_STOCK": self.sshd.connection(host_key=self.sshd.host_key)}
             self._deployment = self._airflow.enter_context(Deployment(root, postgres, self.slurm, self.sshd, stock))
+            # Each polls as often as its peer does: the stock DAG, and psij-python.
             self._deployment.configure("slurm", limits=NO_LIMITS, poll_interval=0.5, reaper={})
+            self._deployment.configure("sweeps", like="slurm", poll_interval=1)
         return self._deployment
 
     def stop_airflow(self):

@@ -56,7 +56,7 @@ def run_seconds(airflow, dag_id, runs=1):
 def experiment(deployment, name, **keys):
     if (deployment.experiments / name).exists():
         return f"hpc_{name}"
-    return deployment.add_experiment(name, cluster="slurm", command="true", **keys)
+    return deployment.add_experiment(name, cluster="sweeps" if "sweep" in keys else "slurm", command="true", **keys)
 
 
 def stock_dag(rig, deployment):

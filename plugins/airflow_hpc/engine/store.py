@@ -82,7 +82,7 @@ class ResultFolder:
             self._made.add(folder)
         partial = f"{folder}/{self._suffix}"
         try:
-            with open(partial, "wb") as file:  # noqa: PTH123
+            with open(partial, "wb", buffering=2**16) as file:  # noqa: PTH123
                 yield file
             os.replace(partial, path)  # noqa: PTH105
         except BaseException:

@@ -25,6 +25,8 @@ def glob_matches(pattern: str, name: str) -> bool:
     As in a shell, `*`, `?` and `[…]` match neither a slash nor a leading dot, a `**` between slashes is any
     number of folders, and a pattern that ends in a slash matches only folders.
     """
+    if name.startswith(f"{pattern}/") and "[" not in pattern:
+        return True  # The common case, a whole folder, which may hold a million files.
     names = _segments(name)
     depths = {0}  # How many of the name's segments the pattern so far can have taken.
     for segment in _segments(pattern):

@@ -136,7 +136,8 @@ def _unpack(stream: _Blocking, wanted: set[str], to: Destination) -> dict[str, s
             source = to.reopen(entry.linkname) if is_twin else tar.extractfile(entry)
             assert source is not None
             with source, to.create(entry.name) as target:
-                while chunk := source.read(CHUNK_BYTES):
+                # A read allocates all that it is asked for.
+                while chunk := source.read(CHUNK_BYTES if is_twin else min(CHUNK_BYTES, entry.size)):
                     checksum.update(chunk)
                     target.write(chunk)
             received[entry.name] = str(checksum)

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from shlex import quote
 
-from airflow_hpc.model.errors import HpcError
+from airflow_hpc.model.errors import ClusterError, HpcError
+from airflow_hpc.model.evidence import Reply
 from airflow_hpc.remote.shell import Shell
 
 MAX_FILES = 1_000_000
 LOGS = ("stdout", "stderr")
 SCHEDULER_LOGS = ("batch.out", "batch.err", "vtorque.log")
+# Or each name would travel in an SSH packet of its own.
+_BUFFER = "LC_ALL=C tr / /"
 
 # A file is printed after F. What we may not read, or a link that cannot be followed, is printed after X.
 _INSIDE = """inside() { case $(readlink -f "$1")/ in "$root"/*) ;; *) false ;; esac; }"""
@@ -62,11 +65,16 @@ async def list_files(
         [ -d {quote(name)} ] || {{ printf gone; exit; }}
         cd -P {quote(f"./{name}")} && export root="$PWD" || exit
         {_FUNCTIONS}
-        for t in {" ".join(with_outputs)}; do a=./attempts/$t; {list_logs}; found {globs}; done
-        for t in {" ".join(logs_only)}; do a=./attempts/$t; {list_logs}; done"""
-    output = await shell.run(script, "list the jobs' files")
-    if output == b"gone":
+        {{
+            for t in {" ".join(with_outputs)}; do a=./attempts/$t; {list_logs}; found {globs}; done
+            for t in {" ".join(logs_only)}; do a=./attempts/$t; {list_logs}; done
+            printf end
+        }} | {_BUFFER}"""
+    [reply] = await shell.run_each([script])
+    if (output := reply.stdout) == b"gone":
         return None
+    if output.rpartition(b"\0")[2] != b"end":
+        raise ClusterError(f"Cannot list the jobs' files: {Reply(1, b'', reply.stderr).message}")
     if output.count(b"\0") > MAX_FILES:
         raise HpcError(f"The outputs in {directory} are past the limit of {MAX_FILES:,} files. Pack them.")
     listings = {token: Listing() for token in (*with_outputs, *logs_only)}

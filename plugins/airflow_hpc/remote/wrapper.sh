@@ -5,10 +5,19 @@
 #
 # A marker's line ends in " .", so that one caught half written is not believed.
 # Every name starts with hpc_, to keep clear of the job's environment.
+# Starting a process is most of what a short job costs, so builtins do all that they can.
 
 hpc_root=${0%/*} hpc_mode=$1 hpc_carrier=$2
 . "$hpc_root/settings"
-hpc_host=$(uname -n) hpc_now=$(date +%s) hpc_signalled=
+{ read -r hpc_host </proc/sys/kernel/hostname; } 2>/dev/null || hpc_host=$(uname -n)
+hpc_boot= hpc_signalled=
+
+hpc_read_clock() {
+    # Without /proc, `date` is asked every time.
+    { IFS=. read -r hpc_up hpc_rest </proc/uptime; } 2>/dev/null || hpc_up=0 hpc_boot=
+    : "${hpc_boot:=$(($(date +%s) - hpc_up))}"
+    hpc_now=$((hpc_boot + hpc_up))
+}
 
 hpc_claim() {
     set -C
@@ -117,7 +126,7 @@ hpc_run() {
         read -r hpc_cause <"$hpc_dir/interrupted"
         [ "$hpc_cause" = setup ] || wait "$hpc_watcher"
     fi
-    hpc_now=$(date +%s)
+    hpc_read_clock
     { times && echo "$hpc_code $hpc_cause $hpc_now ."; } >"$hpc_dir/exit" || exit 74
 }
 
@@ -150,6 +159,7 @@ hpc_start_lanes() {
     until hpc_woken=; wait; [ -z "$hpc_woken" ]; do :; done
 }
 
+hpc_read_clock
 hpc_token=$hpc_carrier
 [ "$hpc_mode" != array ] || hpc_token=$(sed -n "$((hpc_index + 1))p" "$hpc_root/attempts/$hpc_carrier/members")
 hpc_dir=$hpc_root/attempts/${hpc_token:?}
