@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile
 
 .PHONY: install demo test lint bench
 
@@ -14,7 +14,8 @@ $(INSTALLED): pyproject.toml $(wildcard requirements*.txt)
 	$(PIP) -r requirements.txt -r requirements-dev.txt
 	$(PIP) -r requirements-saga.txt || echo "radical.saga did not install, so scheduler: saga is not available."
 	$(PIP) --editable .
-	$(BIN)/python -m compileall -q plugins
+	@# pip compiles on one core. Some packages ship files that are not meant to compile.
+	$(BIN)/python -m compileall -qq -j 0 plugins .venv/lib || true
 	touch $@
 
 demo: $(INSTALLED)

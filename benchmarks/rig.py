@@ -23,8 +23,9 @@ class Rig(ExitStack):
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         self.root = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="hpc-bench-")))
         self.root.chmod(0o755)
-        # With many more pretend CPUs than that, launches time out on two cores.
-        self.slurm = self.enter_context(SlurmCluster(self.root / "slurm", cpus=32, MessageTimeout=30))
+        # Slurm refills a backlog about once a second, so with fewer pretend CPUs they are what is measured.
+        # With many more, launches time out on two cores.
+        self.slurm = self.enter_context(SlurmCluster(self.root / "slurm", cpus=64, MessageTimeout=30))
         self.sshd = self.enter_context(Sshd(self.root / "sshd"))
         os.environ["AIRFLOW_HOME"] = str(self.folder())
         os.environ["AIRFLOW_CONN_CLUSTER"] = self.sshd.connection()

@@ -66,6 +66,8 @@ def stock_dag(rig, deployment):
 
 @cache
 def one_job_seconds(deployment):
+    # The first deferral loads the provider into the triggerer, which no later run pays for.
+    sweep_seconds(deployment, 2, "separate")
     dag_id = experiment(deployment, "one")
     return statistics.median(run_seconds(deployment.airflow, dag_id) for _ in range(5))
 

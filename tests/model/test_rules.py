@@ -9,6 +9,7 @@ from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.rules.decide import decide
 from airflow_hpc.model.rules.decision import Policy
 from airflow_hpc.model.rules.ownership import spared
+from airflow_hpc.model.rules.pool import waits_its_turn
 from airflow_hpc.model.states import Action, Reason, State
 
 CLUSTER = Cluster(scheduler="slurm", work_root="/scratch")
@@ -116,6 +117,12 @@ def test_a_job_whose_end_the_scheduler_missed_keeps_the_verdict_of_its_marker():
     assert (overdue.send, overdue.ended) == (Action.CANCEL, None)
     assert decided(overdue.job, Phase.ENDED, Exit(0), failure=Reason.USER).job.state == "succeeded"
     assert decided(overdue.job, Phase.ENDED, Exit(0), failure=Reason.WALLTIME).job.reason == "walltime"
+
+
+def test_a_packed_job_that_waits_its_turn_can_be_passed_over():
+    waiting = job(State.QUEUED, kind=Kind.PACKED, carrier=None, batch_id=None)
+    assert waits_its_turn(waiting)
+    assert not decided(waiting, None, claim=None, clock=1000 * HOUR).matters
 
 
 def test_orphans_are_spared_while_paused_and_so_is_the_worker_under_one():

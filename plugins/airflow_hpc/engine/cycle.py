@@ -16,6 +16,7 @@ from airflow_hpc.engine.tend import tend_sets
 from airflow_hpc.ledger.leases import LEASE_S, Lease, LeaseLostError
 from airflow_hpc.model.errors import ClusterError, InputError, LoginError
 from airflow_hpc.model.job import Job
+from airflow_hpc.model.rules.pool import waits_its_turn
 
 _LONGEST_PAUSE_AFTER_REFUSED_LOGIN_S = 300
 _MANY_JOBS = 1000
@@ -95,6 +96,7 @@ async def _observe_and_advance(scene: Scene, lease: Lease, jobs: list[Job]) -> N
         observation = await scene.site.observe(await to_thread(question_about, scene, jobs, sweep))
     if lease.regular:
         await to_thread(ledger.leases.record_observation, lease, scene.site.cluster.poll_interval)
+    jobs = [job for job in jobs if job.token in observation.markers or not waits_its_turn(job)]
     if jobs:
         evidence = await to_thread(evidence_for, scene.site, jobs, observation)
         jobs = await advance(scene, lease, jobs, evidence, deadlines_apply=lease.regular)

@@ -1,12 +1,17 @@
-"""How many workers a packed run should have."""
+"""The workers of a packed run: how many it should have, and which jobs only wait for them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from airflow_hpc.model.job import Job
+from airflow_hpc.model.job import Job, Kind
 from airflow_hpc.model.rules.verdict import Verdict
 from airflow_hpc.model.states import STARTED_STATES, Reason, State
+
+
+def waits_its_turn(job: Job) -> bool:
+    """Until a marker of it appears, no rule has anything to say about it."""
+    return job.kind is Kind.PACKED and job.state is State.QUEUED and job.request is None
 
 
 @dataclass(frozen=True)
