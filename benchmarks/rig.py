@@ -41,8 +41,11 @@ class Rig(ExitStack):
             root = self.folder()
             root.chmod(0o755)
             postgres = self._airflow.enter_context(Postgres(root / "postgres"))
-            stock = {"AIRFLOW_CONN_STOCK": self.sshd.connection(host_key=self.sshd.host_key)}
-            self._deployment = self._airflow.enter_context(Deployment(root, postgres, self.slurm, self.sshd, stock))
+            env = {
+                "AIRFLOW_CONN_STOCK": self.sshd.connection(host_key=self.sshd.host_key),
+                "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.2,
+            }
+            self._deployment = self._airflow.enter_context(Deployment(root, postgres, self.slurm, self.sshd, env))
             # Each polls as often as its peer does: the stock DAG, and psij-python.
             self._deployment.configure("slurm", limits=NO_LIMITS, poll_interval=0.5, reaper={})
             self._deployment.configure("sweeps", like="slurm", poll_interval=1)

@@ -1,5 +1,6 @@
 import atexit
 import os
+import runpy
 import shutil
 import tempfile
 from pathlib import Path
@@ -18,6 +19,7 @@ from tests.support.sshd import Sshd
 os.environ["AIRFLOW_HOME"] = tempfile.mkdtemp(prefix="airflow-home-")
 atexit.register(shutil.rmtree, os.environ["AIRFLOW_HOME"], ignore_errors=True)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), os.environ.get("PYTHONPATH")]))
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
 _DEPLOYMENT = pytest.StashKey[Deployment]()
 
 settings.register_profile(

@@ -17,7 +17,7 @@ from tests.support.slurm import SlurmCluster
 from tests.support.sshd import Sshd
 from tests.support.waiting import wait_until
 
-pytestmark = [pytest.mark.xdist_group("several-machines"), pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.xdist_group("own-airflow"), pytest.mark.timeout(900)]
 WORKERS = ("worker-1", "worker-2")
 WORKER_FLAGS = ["--skip-serve-logs", "--without-gossip", "--without-mingle", "--concurrency", "2"]
 POLLS = 8
@@ -57,7 +57,6 @@ def machines(tmp_path, postgres, s3):
             "AIRFLOW__CELERY__BROKER_URL": redis.url,
             "AIRFLOW__CELERY__RESULT_BACKEND": f"db+{postgres.new_database()}",
             "AIRFLOW__CELERY__SYNC_PARALLELISM": 1,
-            "AIRFLOW__SCHEDULER__SCHEDULER_IDLE_SLEEP_TIME": 0.5,
             "AIRFLOW__LOGGING__BASE_LOG_FOLDER": root / "airflow" / "logs",
             # So that a second trigger needs the second triggerer.
             "AIRFLOW__TRIGGERER__CAPACITY": 1,

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import venv
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -19,7 +20,7 @@ from tests.support.processes import STARTUP
 from tests.support.programs import require
 from tests.support.waiting import free_port, wait_until
 
-pytestmark = [pytest.mark.xdist_group("package"), pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.xdist_group("own-airflow"), pytest.mark.timeout(900)]
 REPOSITORY = Path(__file__).parents[2]
 
 
@@ -76,9 +77,14 @@ class Installation:
         return output_of(self.bin / program, *arguments, env=self.env, cwd=self.project)
 
 
-@pytest.fixture(scope="module", params=["wheel", "git"])
-def installed(request, tmp_path_factory):
-    return Installation(tmp_path_factory.mktemp(request.param), request.param)
+@pytest.fixture(scope="module")
+def install(tmp_path_factory):
+    return cache(lambda way: Installation(tmp_path_factory.mktemp(way), way))
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installed(request, install):
+    return install(request.param)
 
 
 def test_every_file_of_the_package_is_installed(installed):
@@ -103,8 +109,29 @@ def test_airflow_lists_the_provider_and_its_options(installed):
     assert sorted(names) == ["clusters_file", "installation", "ledger_url", "results_url"]
 
 
-def test_up_serves_the_page_and_the_project_on_loopback_and_stops_whole(installed):
-    port = free_port()
+PAGE_PROBE = """
+from airflow.api_fastapi.app import create_app
+from airflow.utils.db import initdb
+from fastapi.testclient import TestClient
+
+initdb()
+with TestClient(create_app("core")) as api:
+    api.headers["Authorization"] = "Bearer " + api.get("/auth/token").json()["access_token"]
+    plugins = [plugin["name"] for plugin in api.get("/api/v2/plugins").json()["plugins"]]
+    print(plugins.count("hpc"), api.get("/api/v2/plugins/importErrors").json()["import_errors"], api.get("/hpc/"))
+"""
+
+
+def test_airflow_loads_the_page_once(install):
+    """For the wheel, `up` shows the same."""
+    installed = install("git")
+    everyone = "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS=True"
+    printed = installed.run(require("env"), everyone, installed.bin / "python", "-c", PAGE_PROBE)
+    assert printed.splitlines()[-1] == "1 [] <Response [200 OK]>"
+
+
+def test_up_serves_the_page_and_the_project_on_loopback_and_stops_whole(install):
+    installed, port = install("wheel"), free_port()
     command = [installed.bin / "airflow-hpc", "up", "--port", str(port)]
     with (
         subprocess.Popen(command, env=installed.env, cwd=installed.project, stdout=subprocess.PIPE, text=True) as up,

@@ -49,7 +49,7 @@ BROKEN_RULES = {
     "engine.advance._bar_restarts": (bars_no_restart, "outside any attempt", 1),
     "engine.cleanup.is_past_keeping": (lambda *_: True, "deleted uncollected", 0),
     "engine.cycle.find_strays": (lambda *_: [], "never ends", 0),
-    "model.rules.ownership.MISSES_BEFORE_ORPHANED": (1, "orphaned while its run lived", 7),
+    "model.rules.ownership.MISSES_BEFORE_ORPHANED": (1, "orphaned while its run lived", 18),
     "model.rules.admission.Slots.room": (lambda *_: 100, "max_", 1),
 }
 

@@ -42,7 +42,7 @@ _SETTINGS = {
     },
     "api": {"host": "127.0.0.1"},
     "scheduler": {
-        "scheduler_idle_sleep_time": 0.2,
+        "scheduler_idle_sleep_time": 0.5,
         "max_tis_per_query": 0,
         "max_dagruns_per_loop_to_schedule": 100,
         "task_instance_heartbeat_timeout": 15,
