@@ -145,6 +145,16 @@ def test_a_dead_workers_jobs_go_to_another_as_new_attempts(slurm_lab, slurm, sca
     assert Counter(slurm_lab.payload_runs()) == {first.id: 2, second.id: second.attempt}
 
 
+def test_no_job_of_a_killed_worker_passes_for_ended_though_slurm_signals_scripts_first(slurm_lab, slurm):
+    lab, pool = slurm_lab, {"resources": {"cpus": 16}}
+    command = f"trap 'exit 0' TERM; {COUNT_RUN} sleep 600 & wait"
+    job_set = lab.submit(command, sweep=points(16), submit_as="packed", workers=pool)
+    lab.poll_until(lambda: len(lab.payload_runs()) == 16)
+    slurm.run("scancel", workers(lab, job_set)[0].batch_id)
+    lab.poll_until(lambda: all(job.attempt == 2 or job.state.is_final for job in lab.jobs(job_set)))
+    assert {job.attempt for job in lab.jobs(job_set)} == {2}
+
+
 def test_workers_still_queued_at_the_end_are_cancelled(slurm_lab, slurm):
     job_set = slurm_lab.submit(
         "true", sweep=points(3), submit_as="packed", workers={"count": 2}, scheduler_args=["--hold"]

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -6,6 +7,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from airflow_hpc.engine.batches import offer_script
 from airflow_hpc.model.evidence import Interruption, Reply
 from airflow_hpc.model.job import Job
 from airflow_hpc.remote import layout, markers
@@ -34,8 +36,19 @@ class Attempt:
         for name, text in texts.items():
             (self.root / name).write_text(text)
 
-    def start(self, batch_id="1"):
-        command = [*self.shell, self.root / "wrapper.sh", "job", "token"]
+    def offer(self, *tokens):
+        jobs = [Job(token, "s", 0, "c", token=token) for token in tokens]
+        subprocess.run(["sh", "-c", offer_script(str(self.root), jobs)], check=True)
+
+    def stop_the_clock(self):
+        """No second passes for the wrapper, and no job is short."""
+        (self.root / "sleep").write_text(f"#!/bin/sh\nexec {shutil.which('sleep')} 600\n")
+        (self.root / "sleep").chmod(0o755)
+        with (self.root / "settings").open("a") as settings:
+            settings.write('PATH="$hpc_root:$PATH" hpc_short=0\n')
+
+    def start(self, batch_id="1", mode="job"):
+        command = [*self.shell, self.root / "wrapper.sh", mode, "token"]
         # Under nohup, HUP would be ignored, and a shell cannot trap what it was started ignoring.
         command = ["env", "--default-signal", f"BATCH_ID={batch_id}", *command]
         self.wrappers.append(subprocess.Popen(command, start_new_session=True))
@@ -117,6 +130,30 @@ def test_a_signal_reaches_the_scripts_own_trap(attempt, sent, received, cause):
     wrapper.send_signal(signal.Signals[f"SIG{sent}"])
     assert wrapper.wait(60) == 7
     assert ((attempt.folder / "stdout").read_text(), attempt.ending()) == ("caught\n", (7, cause))
+
+
+@pytest.mark.parametrize(("mode", "token"), [("job", "token"), ("worker", "point")])
+@pytest.mark.parametrize("code", [0, 143])
+def test_an_ending_just_before_our_own_signal_is_put_down_to_it(attempt, mode, token, code):
+    attempt.prepare(f"exit {code}")
+    attempt.offer("point")
+    attempt.stop_the_clock()
+    wrapper = attempt.start(mode=mode)
+    wait_until((attempt.folder.with_name(token) / "exit").exists)
+    assert attempt.markers(token).exit is None
+    os.killpg(wrapper.pid, signal.SIGTERM)
+    wait_until(lambda: attempt.markers(token).exit)
+    assert attempt.ending(token) == (code, Interruption.SIGNAL)
+
+
+def test_a_packed_ending_does_not_wait_for_the_next_job_and_outlasts_a_later_signal(attempt):
+    attempt.prepare('[ "$HPC_JOB_ID" = short ] || sleep 600')
+    attempt.offer("short", "long")
+    wrapper = attempt.start(mode="worker")
+    wait_until(lambda: (found := attempt.markers("short")) and found.exit)
+    os.killpg(wrapper.pid, signal.SIGTERM)
+    wrapper.wait(60)
+    assert (attempt.ending("short"), attempt.ending("long")) == ((0, "none"), (143, "signal"))
 
 
 def test_a_warning_signal_leaves_the_exit_code_alone(attempt):

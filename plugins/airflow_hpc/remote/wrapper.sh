@@ -7,10 +7,10 @@
 # Every name starts with hpc_, to keep clear of the job's environment.
 # Starting a process is most of what a short job costs, so builtins do all that they can.
 
-hpc_root=${0%/*} hpc_mode=$1 hpc_carrier=$2
+hpc_root=${0%/*} hpc_mode=$1 hpc_carrier=$2 hpc_short=10
 . "$hpc_root/settings"
 { read -r hpc_host </proc/sys/kernel/hostname; } 2>/dev/null || hpc_host=$(uname -n)
-hpc_boot= hpc_signalled=
+hpc_boot= hpc_signalled= hpc_endings=
 
 hpc_read_clock() {
     # Without /proc, `date` is asked every time.
@@ -25,6 +25,31 @@ hpc_claim() {
     hpc_claimed=$?
     set +C
     return $hpc_claimed
+}
+
+# A scheduler signals a job's processes one by one, so a script can die of the signal, or swallow it and exit 0,
+# before we get ours. An ending therefore waits in hpc_endings until we have outlived it by a second.
+# Of several lines in an exit marker, the first counts.
+#
+#     hpc_record_endings CAUSE [UP_TO_TIME]
+hpc_record_endings() {
+    hpc_as=$1 hpc_up_to=${2:-$hpc_now}
+    set -- $hpc_endings
+    while [ $# != 0 ] && [ "$3" -le "$hpc_up_to" ]; do
+        echo "$2 $hpc_as $3 ." >>"$hpc_root/attempts/$1/exit" || exit 74
+        shift 3
+    done
+    hpc_endings=$*
+}
+
+hpc_record_the_rest() {
+    [ -z "$hpc_signalled" ] || hpc_record_endings signal
+    hpc_record_endings none
+}
+
+hpc_outlive_endings() {
+    # The signal may reach the first sleep before it reaches us.
+    [ -z "$hpc_endings" ] || sleep 1 || [ -n "$hpc_signalled" ] || sleep 1
 }
 
 hpc_tree() {
@@ -69,8 +94,9 @@ hpc_watch() {
     trap 'kill $hpc_nap; exit' TERM
     hpc_count=0 hpc_used=0 hpc_paused=0 hpc_due=$hpc_heartbeat hpc_tick=$hpc_heartbeat hpc_nap=
     [ "$hpc_policed" = 0 ] || hpc_tick=1
-    while sleep "$hpc_tick" & hpc_nap=$!; wait "$hpc_nap"; kill -0 "$hpc_payload"; do
+    while sleep "$hpc_tick" & hpc_nap=$!; wait "$hpc_nap"; hpc_cut=$?; kill -0 "$hpc_payload"; do
         kill -0 $$ || hpc_kill_payload signal
+        [ "$hpc_cut" != 0 ] || hpc_record_endings none
         hpc_used=$((hpc_used + hpc_tick * (1 - hpc_paused))) hpc_due=$((hpc_due - hpc_tick))
         [ "$hpc_policed" = 0 ] || hpc_police
         [ "$hpc_due" -le 0 ] || continue
@@ -87,8 +113,8 @@ hpc_pass_on() {
 
 hpc_pass_signals_on() {
     hpc_payload=
-    trap 'hpc_signalled=1; hpc_pass_on TERM' TERM INT
-    trap 'hpc_signalled=1; hpc_pass_on HUP' HUP
+    trap 'hpc_signalled=1; hpc_pass_on TERM; hpc_record_endings signal' TERM INT
+    trap 'hpc_signalled=1; hpc_pass_on HUP; hpc_record_endings signal' HUP
     trap 'hpc_pass_on USR1' USR1
     trap 'hpc_pass_on USR2' USR2
     trap 'hpc_pass_on XCPU' XCPU
@@ -103,7 +129,7 @@ hpc_start_script() {
 
 # For an attempt that we have claimed.
 hpc_run() {
-    hpc_payload= hpc_woken= hpc_cause=none
+    hpc_payload= hpc_woken= hpc_cause=none hpc_began=$hpc_now
     "$1" </dev/null >"$hpc_dir/stdout" 2>"$hpc_dir/stderr" 9<&- &
     hpc_payload=$!
     [ -z "$hpc_signalled" ] || hpc_pass_on TERM
@@ -112,12 +138,12 @@ hpc_run() {
     wait "$hpc_payload"
     hpc_code=$?
     while [ -n "$hpc_woken" ]; do
-        # `wait` also gives 127 for a child that it has reported already.
+        # `wait` also gives 127 for a child that it has reported already, and bash's -1 for one that it has lost.
         hpc_woken= hpc_forgotten=127
         ! kill -0 "$hpc_payload" 2>/dev/null || hpc_forgotten=
         wait "$hpc_payload"
         hpc_again=$?
-        [ "$hpc_again" = "$hpc_forgotten" ] || hpc_code=$hpc_again
+        [ "$hpc_again" = "$hpc_forgotten" ] || [ "$hpc_again" -lt 0 ] || hpc_code=$hpc_again
     done
     hpc_payload=
     [ -z "$hpc_signalled" ] || hpc_cause=signal
@@ -127,7 +153,12 @@ hpc_run() {
         [ "$hpc_cause" = setup ] || wait "$hpc_watcher"
     fi
     hpc_read_clock
-    { times && echo "$hpc_code $hpc_cause $hpc_now ."; } >"$hpc_dir/exit" || exit 74
+    times >"$hpc_dir/exit" || exit 74
+    if [ "$hpc_cause" = none ]; then
+        hpc_endings="$hpc_endings ${hpc_dir##*/} $hpc_code $hpc_now"
+    else
+        echo "$hpc_code $hpc_cause $hpc_now ." >>"$hpc_dir/exit" || exit 74
+    fi
 }
 
 hpc_lane() {
@@ -142,10 +173,12 @@ hpc_lane() {
         [ -z "$hpc_longest" ] || [ "$hpc_deadline" = 0 ] ||
             [ $((hpc_now + hpc_needs + 1)) -lt "$hpc_deadline" ] || continue
         hpc_claim || continue
-        hpc_began=$hpc_now
         hpc_run hpc_start_script
+        [ "$hpc_now" = "$hpc_began" ] || hpc_record_endings none $((hpc_now - 2))
         [ $((hpc_now - hpc_began)) -lt "${hpc_longest:-0}" ] || hpc_longest=$((hpc_now - hpc_began))
     done 9<"$hpc_root/queue"
+    hpc_outlive_endings
+    hpc_record_the_rest
 }
 
 hpc_start_lanes() {
@@ -179,4 +212,7 @@ until hpc_claim; do
 done
 
 if [ "$hpc_mode" = worker ]; then hpc_run hpc_start_lanes; else hpc_run hpc_start_script; fi
+# A short job is seldom the one that is killed, and the second would be much of its time.
+[ "$hpc_mode" = worker ] || [ $((hpc_now - hpc_began)) -lt "$hpc_short" ] || hpc_outlive_endings
+hpc_record_the_rest
 exit "$hpc_code"
