@@ -134,7 +134,8 @@ class Soak:
         """As an administrator would: Slurm may drain its node after the controller has crashed."""
         slurm = self.deployment.slurm
         if slurm.run("sinfo", "-h", "-t", "drain,down", "-o", "%N").strip():
-            slurm.run("scontrol", "update", "NodeName=localhost", "State=RESUME")
+            with suppress(RuntimeError):  # It may have come back by itself meanwhile.
+                slurm.run("scontrol", "update", "NodeName=localhost", "State=RESUME")
 
     def _has_ended(self, run: Run) -> bool:
         return self.airflow.run_state(*run) in ("success", "failed")
