@@ -88,11 +88,10 @@ class Site:
         commands = self.dialect.history_commands(missing, ended) if missing or ended else []
         for reply in await self.run(commands) if commands else []:
             for status in self.dialect.read_history(reply):
-                known = statuses.get(id_key(status.batch_id))
+                known = statuses.get(id_key(status.batch_id), status)
                 # The history may also hold an earlier job of the same id.
-                if status.phase is Phase.ENDED and not (known and known.name != status.name):
-                    if known:
-                        status.failure, status.requeues = status.failure or known.failure, known.requeues
+                if status.phase is Phase.ENDED and known.name == status.name:
+                    status.failure, status.requeues = status.failure or known.failure, known.requeues
                     statuses[id_key(status.batch_id)] = status
 
     def _receipts(self, findings: markers.Findings) -> dict[str, Receipt]:

@@ -8,15 +8,13 @@ from contextlib import asynccontextmanager
 import asyncssh
 
 from airflow_hpc.model.errors import ClusterError, LoginError
-from airflow_hpc.remote.transport import MOST_SESSIONS, Process, SilenceError, TurnedAwayError
+from airflow_hpc.remote.transport import MOST_SESSIONS, OUT_OF_TRIES, Process, SilenceError, TurnedAwayError
 
 CONNECT_TIMEOUT_S = 30
 _PROBE_TIMEOUT_S = 3
 _WINDOW_BYTES = 2**23
 # How sshd turns a client away when it is past MaxStartups.
 _TURNED_AWAY = (asyncssh.ConnectionLost, ConnectionResetError, BrokenPipeError)
-# Past MaxAuthTries, sshd gives its refusal as a protocol error.
-_OUT_OF_TRIES = "Too many authentication failures"
 
 # At INFO, asyncssh logs six lines for each command.
 if logging.getLogger("asyncssh").level == logging.NOTSET:
@@ -97,7 +95,8 @@ class SshConnection:
                 "site, then add it to ~/.ssh/known_hosts, or to the connection's extras as host_key."
             ) from error
         except (asyncssh.Error, OSError) as error:
-            if isinstance(error, asyncssh.PermissionDenied) or _OUT_OF_TRIES in str(error):
+            # Past MaxAuthTries, sshd gives its refusal as a protocol error.
+            if isinstance(error, asyncssh.PermissionDenied) or OUT_OF_TRIES in str(error):
                 raise LoginError(
                     f"The login of connection '{self._name}' has expired or was refused: {_words(error)}. "
                     "Renew its key, certificate or password. Polling goes on by itself after that."

@@ -11,7 +11,8 @@ from typing import Protocol
 
 from airflow_hpc.model.errors import ClusterError, LoginError
 
-_LOGIN_FAILURES = ("Permission denied", "Too many authentication failures")
+OUT_OF_TRIES = "Too many authentication failures"
+_LOGIN_FAILURES = ("Permission denied", OUT_OF_TRIES)
 _DROPPED_AT_ONCE = "_exchange_identification"
 _SOCKET_IS_FULL = "Session open refused by peer"
 _JUMP_FAILED = re.compile("connect to host|Could not resolve|forwarding failed")
