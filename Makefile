@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-fast lint docs reference bench
 
 install: $(INSTALLED)
 
@@ -24,11 +24,22 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -n 4 --dist loadgroup $(ARGS)
 
+test-fast: $(INSTALLED)
+	$(BIN)/pytest -n 2 -m fast $(ARGS)
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
+
+# Writes the files that are generated from the source.
+reference: $(INSTALLED)
+	$(BIN)/python -m airflow_hpc.config.schemas schemas
+	$(BIN)/python -m tools.reference
+
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks $(ARGS)
+	@$(BIN)/python -m benchmarks $(ARGS)

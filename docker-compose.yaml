@@ -1,4 +1,4 @@
-# Airflow on Celery, with a small Slurm cluster to run the examples on. See docs/deployment.md.
+# Airflow on Celery, with a small Slurm cluster to run the examples on. See docs/guides/deployment.md.
 #
 #     docker compose up --build --detach
 #     docker compose exec api-server cat /secrets/airflow/passwords.json

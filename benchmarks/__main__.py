@@ -2,17 +2,23 @@
 
 import argparse
 
-from benchmarks import collecting, parsing, polling, runs
+from benchmarks import collecting, functions, parsing, pilots, polling, runs, staging
 from benchmarks.rig import Rig
 
 MEASURES = {
     "one-job": runs.one_job,
     "sweep": runs.sweep,
-    "packed": runs.packed,
+    "pilot": pilots.trivial,
+    "large": pilots.large,
+    "warm": pilots.warm,
+    "busy": pilots.busy,
+    "calls": functions.mapped,
     "poll": polling.poll_cycle,
     "collect": collecting.collect,
+    "shared": staging.shared_input,
     "parse": parsing.parse,
 }
+OF_ONE_SIZE = ("one-job", "warm")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"of {', '.join(MEASURES)}; by default, all")
@@ -23,6 +29,6 @@ if unknown := set(arguments.names) - set(MEASURES):
 
 with Rig() as rig:
     for name in arguments.names or MEASURES:
-        for scale in [1] if name == "one-job" else arguments.scales:
+        for scale in [1] if name in OF_ONE_SIZE else arguments.scales:
             for line in MEASURES[name](rig, scale):
                 print(f"{name:8} {line}", flush=True)

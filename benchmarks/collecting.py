@@ -9,7 +9,7 @@ import threading
 
 import psutil
 
-from airflow_hpc.engine.collect import collect as engine_collect
+from airflow_hpc.engine.results.collect import collect as engine_collect
 from benchmarks.rig import ratio, timed
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, Integer, Text, case, cast, delete, insert, literal, literal_column, select, text
 
 from airflow_hpc.ledger.ledger import Ledger
-from airflow_hpc.ledger.tables import job_sets, jobs, placements
+from airflow_hpc.ledger.tables import attempts, job_sets, jobs, placements
 from airflow_hpc.model.job import Job
 
 JOBS = 100_000
@@ -56,24 +56,30 @@ def fill(ledger, installation, size):
     def a_set(n):
         owner = {"installation": installation, "dag_id": named("hpc_e", n % 50), "run_id": named("run", n)}
         owner |= {"task_id": "submit", "map_index": -1, "generation": 0, "user_name": named("u", n % 20)}
-        rest = {"size": size, "owner_misses": 0, "handling": empty, "labels": empty, "created_at": n + first_at}
+        rest = {"size": size, "owner_misses": 0, "policy": empty, "labels": empty, "created_at": n + first_at}
         return {"id": named("s", n), "task_key": named("s", n), "experiment": named("e", n % 50)} | owner | rest
 
     def a_placement(n):
-        return {"set_id": named("s", n), "cluster": named("c", n % 3), "variants": empty, "lanes": 1, "staged": True}
+        return {"set_id": named("s", n), "cluster": named("c", n % 3), "variants": empty, "staged": True}
+
+    def an_attempt(n):
+        return {
+            "tracked_id": named("s", n // size) + named("-", n % size),
+            "set_id": named("s", n // size),
+            "number": 1,
+        }
 
     def a_job(n):
-        set_id = named("s", n // size)
         state = case((n >= JOBS * 99 // 100, "running"), (n % 19 == 0, "failed"), else_="succeeded")
-        place = {"id": set_id + named("-", n % size), "set_id": set_id, "position": n % size, "kind": "batch"}
-        return (
-            vars(Job("", "", 0, "")) | place | {"cluster": named("c", n // size % 3), "state": state, "params": empty}
-        )
+        place = {"id": an_attempt(n)["tracked_id"], "set_id": named("s", n // size), "position": n % size}
+        rest = {"cluster": named("c", n // size % 3), "state": state, "params": empty, "attempt": 1}
+        return vars(Job("", "", 0, "")) | place | rest
 
     with ledger.database.writing() as connection:
         insert_numbered(connection, job_sets, JOBS // size, a_set)
         insert_numbered(connection, placements, JOBS // size, a_placement)
         insert_numbered(connection, jobs, JOBS, a_job)
+        insert_numbered(connection, attempts, JOBS, an_attempt)
     if not ledger.database.is_sqlite:
         with ledger.database.reading() as connection:  # As autovacuum would have by now.
             connection.execution_options(isolation_level="AUTOCOMMIT").execute(text("VACUUM ANALYZE"))
@@ -119,7 +125,7 @@ def main(home):
 
     def read_all():
         with ledger.database.reading() as connection:
-            connection.execute(select(jobs)).all()
+            connection.execute(select(jobs, attempts).join(attempts, attempts.c.tracked_id == jobs.c.id)).all()
 
     with logged_in_client() as client:
         for shape, size in SET_SIZES.items():

@@ -10,7 +10,7 @@ import time
 import psutil
 
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.cycle import run_cycle
+from airflow_hpc.engine.cycle.run import run_cycle
 from benchmarks.rig import ratio
 
 ROUNDS = 7
@@ -57,14 +57,18 @@ async def _probe():
         return time.perf_counter() - began
 
     async with Engine("benchmark", connect) as engine:
-        site = engine.site("test")
-        await site.run(["true"])
+        backend = engine.backend("test")
+        await backend.run(["true"])
         before, watching = process.memory_info().rss, asyncio.create_task(watch_loop())
-        commands = site.dialect.status_commands(
+        await asyncio.sleep(0.05)
+        assert await run_cycle(engine, "test")  # The first reads every row.
+        commands = backend.dialect.status_commands(
             [job.batch_id for job in await asyncio.to_thread(engine.ledger.jobs.watched, "test")]
         )
         await asyncio.sleep(1)
-        rounds = [(await seconds(site.run(commands)), await seconds(run_cycle(engine, "test"))) for _ in range(ROUNDS)]
+        rounds = [
+            (await seconds(backend.run(commands)), await seconds(run_cycle(engine, "test"))) for _ in range(ROUNDS)
+        ]
         watching.cancel()
         assert engine.ledger.leases.state("test").error is None
     status, cycle = map(statistics.median, zip(*rounds, strict=True))

@@ -14,13 +14,16 @@ from sqlalchemy import Connection, Table, text
 
 from airflow_hpc.config.settings import Settings
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.reap import reap
+from airflow_hpc.engine.reaper.reap import reap
 from airflow_hpc.ledger import tables
 from airflow_hpc.ledger.ledger import Ledger
-from airflow_hpc.model.handling import Handling
-from airflow_hpc.model.job import Job, JobSet, Owner, Placement, Variant, batch_name, job_id, new_token
+from airflow_hpc.model.attempt import Attempt
+from airflow_hpc.model.job import Job, job_id
+from airflow_hpc.model.job_set import JobSet, Owner, Placement, Variant
 from airflow_hpc.model.rules.decision import Decision
+from airflow_hpc.model.run_policy import RunPolicy
 from airflow_hpc.model.states import State
+from airflow_hpc.model.tokens import batch_name, new_token
 
 LIVE, ENDED, JOBS_PER_SET, PASSES = 10_000, 1_000_000, 100, 3
 _NAME = "big"
@@ -29,11 +32,10 @@ _NAME = "big"
 def _record_running_set(ledger: Ledger, root: Path, first_id: int) -> list[Job]:
     set_id, jobs = new_token(), []
     for position in range(JOBS_PER_SET):
-        job = Job(job_id(set_id, position), set_id, position, _NAME, state=State.RUNNING, started_at=time.time())
-        job.token = job.carrier = new_token()
-        job.batch_id = str(first_id + position)
-        jobs.append(job)
-    job_set = JobSet(set_id, "bench", Owner("bench", "dag", set_id, "submit"), Handling(), len(jobs), time.time())
+        token = new_token()
+        attempt = Attempt(token=token, allocation=token, batch_id=str(first_id + position), started_at=time.time())
+        jobs.append(Job(job_id(set_id, position), set_id, position, _NAME, attempt=attempt, state=State.RUNNING))
+    job_set = JobSet(set_id, "bench", Owner("bench", "dag", set_id, "submit"), RunPolicy(), len(jobs), time.time())
     placement = Placement(set_id, _NAME, [Variant([])], directory=str(root / "work" / set_id), staged=True)
     ledger.sets.record(job_set, jobs, [placement], None)
     return jobs
@@ -45,7 +47,7 @@ def _add_history(ledger: Ledger, root: Path, sets: int) -> None:
     decisions = [Decision(job, 0) for job in jobs]
     for decision in decisions:
         decision.end(State.SUCCEEDED, None, "exit code 0", time.time())
-    ledger.jobs.apply(decisions, "bench")
+    ledger.record(decisions, "bench")
     ledger.sets.update(jobs[0].set_id, collected_at=time.time())
     ledger.sets.mark_removed(*ledger.sets.placements([jobs[0].set_id]))
     with ledger.database.writing() as connection:
@@ -56,7 +58,8 @@ def _add_history(ledger: Ledger, root: Path, sets: int) -> None:
 
 def _multiply(connection: Connection, table: Table, copies: int) -> None:
     names = [column.name for column in table.c if (table, column.name) != (tables.events, "id")]
-    values = [f"printf('%06d', n) || {c}" if c in ("id", "set_id", "job_id", "task_key") else f'"{c}"' for c in names]
+    keys = ("id", "set_id", "job_id", "tracked_id", "task_key")
+    values = [f"printf('%06d', n) || {c}" if c in keys else f'"{c}"' for c in names]
     numbers = f"WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {copies})"
     select = f"SELECT {', '.join(values)} FROM numbers CROSS JOIN {table.name}"
     connection.execute(text(f"{numbers} INSERT INTO {table.name} ({', '.join(names)}) {select}"))
@@ -102,7 +105,7 @@ def measure(scale: float) -> dict[str, float]:
         for beat in range(1, PASSES + 1):
             _write_cluster(root, jobs, beat)
             times.append(asyncio.run(_timed_pass(settings, ledger)))
-            if [job.heartbeat for job in ledger.jobs.watched(_NAME)] != [beat] * len(jobs):
+            if [job.attempt.heartbeat for job in ledger.jobs.watched(_NAME)] != [beat] * len(jobs):
                 raise RuntimeError("The pass did not record every heartbeat.")
         with ledger.database.reading() as connection:
             ended = connection.scalar(text("SELECT count(*) FROM hpc_jobs WHERE state = 'succeeded'"))

@@ -28,6 +28,8 @@ class Rig(ExitStack):
         self.slurm = self.enter_context(SlurmCluster(self.root / "slurm", cpus=64, MessageTimeout=30))
         self.sshd = self.enter_context(Sshd(self.root / "sshd"))
         os.environ["AIRFLOW_HOME"] = str(self.folder())
+        # Importing Airflow turns on every library's log, in this process and in the probes that it starts.
+        os.environ["AIRFLOW__LOGGING__LOGGING_LEVEL"] = "ERROR"
         os.environ["AIRFLOW_CONN_CLUSTER"] = self.sshd.connection()
         self._airflow, self._deployment = self.enter_context(ExitStack()), None
         return self
@@ -83,6 +85,12 @@ def timed(work, *arguments):
 
 
 def ratio(value, at_most=None, at_least=None):
+    if not (at_most or at_least):
+        return f"{value:.2f}x"
     is_met = value <= at_most if at_most else value >= at_least
     goal = f"at most {at_most}" if at_most else f"at least {at_least}"
     return f"{value:.2f}x (goal: {goal}, {'met' if is_met else 'NOT met'})"
+
+
+def under(value, limit, unit, digits=2):
+    return f"{value:.{digits}f} {unit} (goal: under {limit}, {'met' if value < limit else 'NOT met'})"

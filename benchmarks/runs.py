@@ -1,16 +1,16 @@
-"""Whole runs on Airflow, against a bare sbatch loop, psij-python and stock SSH operators."""
+"""Whole runs on Airflow, against bare sbatch, psij-python and stock SSH operators."""
 
 import statistics
-import subprocess
-import sys
 import time
 from datetime import datetime
 from functools import cache
 
+from benchmarks.peers import python_with
 from benchmarks.rig import ratio, timed
 
 PSIJ = "psij-python==0.9.11"
 STOCK_RUNS = 24
+ONE_JOB_ROUNDS = 3
 STOCK_DAG = """
 from airflow.providers.ssh.operators.ssh import SSHOperator
 from airflow.sdk import DAG
@@ -40,17 +40,22 @@ assert all(job.wait().state == JobState.COMPLETED for job in jobs)
 """
 
 
+def wait_for_success(airflow, dag_id, run_id):
+    """Returns when Airflow ended the run."""
+    # Asked seldom, since the API server shares the two cores.
+    while not (run := airflow.api.get(f"/dags/{dag_id}/dagRuns/{run_id}").json())["end_date"]:
+        time.sleep(1)
+    if run["state"] != "success":
+        logs = (airflow.task_log(dag_id, run_id, task_id)[-2000:] for task_id in ("submit", "wait", "check"))
+        raise RuntimeError("\n".join([f"{dag_id} has failed.", *logs]))
+    return datetime.fromisoformat(run["end_date"]).timestamp()
+
+
 def run_seconds(airflow, dag_id, runs=1):
     """From the first trigger until Airflow has ended the last run."""
     began = time.time()
-    ended = []
-    for run_id in [airflow.trigger(dag_id) for _ in range(runs)]:
-        # Asked seldom, since the API server shares the two cores.
-        while not (run := airflow.api.get(f"/dags/{dag_id}/dagRuns/{run_id}").json())["end_date"]:
-            time.sleep(1)
-        assert run["state"] == "success", run
-        ended.append(datetime.fromisoformat(run["end_date"]).timestamp())
-    return max(ended) - began
+    run_ids = [airflow.trigger(dag_id) for _ in range(runs)]
+    return max(wait_for_success(airflow, dag_id, run_id) for run_id in run_ids) - began
 
 
 def experiment(deployment, name, **keys):
@@ -72,18 +77,8 @@ def one_job_seconds(deployment):
     return statistics.median(run_seconds(deployment.airflow, dag_id) for _ in range(5))
 
 
-@cache
-def sbatch_loop_seconds(rig, count):
-    loop = f"for i in $(seq {count}); do sbatch --wrap true >/dev/null; done"
-    return timed(rig.over_ssh, f"{loop}\nwhile squeue -h --me | grep -q .; do sleep 0.2; done")
-
-
-@cache
-def psij_python(rig):
-    """In an environment of its own, since its pins clash with Airflow's."""
-    subprocess.run([sys.executable, "-m", "venv", folder := rig.folder()], check=True)
-    subprocess.run([folder / "bin" / "pip", "install", "--quiet", PSIJ], check=True)
-    return folder / "bin" / "python"
+def sbatch_seconds(rig, submit):
+    return timed(rig.over_ssh, f"{submit} >/dev/null\nwhile squeue -h --me | grep -q .; do sleep 0.2; done")
 
 
 @cache
@@ -91,39 +86,38 @@ def stock_jobs_a_minute(rig, deployment):
     return STOCK_RUNS * 60 / run_seconds(deployment.airflow, stock_dag(rig, deployment), STOCK_RUNS)
 
 
-def sweep_seconds(deployment, count, way, **keys):
-    dag_id = experiment(deployment, f"{way}{count}", sweep={"N": list(range(count))}, submit_as=way, **keys)
+def sweep_seconds(deployment, count, way):
+    dag_id = experiment(deployment, f"{way}{count}", sweep={"N": list(range(count))}, submit_as=way)
     return run_seconds(deployment.airflow, dag_id)
 
 
 def one_job(rig, _scale):
     deployment = rig.deployment()
-    dag_id = stock_dag(rig, deployment)
-    stock = statistics.median(run_seconds(deployment.airflow, dag_id) for _ in range(5))
-    ours = one_job_seconds(deployment)
-    yield f"ours {ours:.1f} s, stock DAG {stock:.1f} s (medians of 5): {ratio(ours / stock, at_most=1.25)}"
+    sweep_seconds(deployment, 2, "separate")
+    dag_ids = experiment(deployment, "one"), stock_dag(rig, deployment)
+    rounds = []
+    for _ in range(ONE_JOB_ROUNDS):
+        pairs = [[run_seconds(deployment.airflow, dag_id) for dag_id in dag_ids] for _ in range(5)]
+        rounds.append([statistics.median(side) for side in zip(*pairs, strict=True)])
+    figures = ", ".join(f"{ours:.1f} s to {stock:.1f} s" for ours, stock in rounds)
+    worst = max(ours / stock for ours, stock in rounds)
+    yield f"ours to the stock DAG (medians of 5): {figures}; at worst {ratio(worst, at_most=1.25)}"
 
 
 def sweep(rig, scale):
-    deployment, count = rig.deployment(), round(500 * scale)
-    one, floor = one_job_seconds(deployment), sbatch_loop_seconds(rig, count)
-    psij = timed(rig.over_ssh, f"{psij_python(rig)} - <<'END'{PSIJ_PROGRAM.replace('COUNT', str(count))}END")
+    deployment, count = rig.deployment(), max(2, round(500 * scale))
+    one, python = one_job_seconds(deployment), python_with(rig, PSIJ)
+    loop = sbatch_seconds(rig, f"for i in $(seq {count}); do sbatch --wrap true; done")
+    array = sbatch_seconds(rig, f"sbatch --array=1-{count} --wrap true")
+    psij = timed(rig.over_ssh, f"{python} - <<'END'{PSIJ_PROGRAM.replace('COUNT', str(count))}END")
     stock = stock_jobs_a_minute(rig, deployment)
-    yield f"{count} jobs: sbatch loop {floor:.1f} s, psij-python {psij:.1f} s, stock DAG {stock:.0f} jobs a minute"
-    for way in ("separate", "array"):
+    yield (
+        f"{count} jobs: sbatch loop {loop:.1f} s, sbatch --array {array:.1f} s, psij-python {psij:.1f} s, "
+        f"stock DAG {stock:.0f} jobs a minute"
+    )
+    for way, peer, floor in (("separate", "the loop", loop), ("array", "sbatch --array", array)):
         whole = sweep_seconds(deployment, count, way)
         net = whole - one
-        yield f"{count} {way}: {whole:.1f} s, net {net:.1f} s; to the loop {ratio(net / floor, at_most=1.25)}"
+        yield f"{count} {way}: {whole:.1f} s, net {net:.1f} s; to {peer} {ratio(net / floor, at_most=1.2)}"
         yield f"{count} {way}: to psij-python {ratio(net / psij, at_most=1)}"
         yield f"{count} {way}: rate to stock operators {ratio(count * 60 / whole / stock, at_least=20)}"
-
-
-def packed(rig, scale):
-    deployment, count = rig.deployment(), round(10_000 * scale)
-    one, loop_rate = one_job_seconds(deployment), 500 / sbatch_loop_seconds(rig, 500)
-    whole = sweep_seconds(deployment, count, "packed", workers={"count": 2, "resources": {"cpus": 2}})
-    rate = count / (whole - one)
-    yield (
-        f"{count} points: {whole:.1f} s, net {rate:.0f} a second; sbatch loop {loop_rate:.0f} a second: "
-        f"{ratio(rate / loop_rate, at_least=5)}"
-    )

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support.deployment import Deployment
+from tests.support.gridengine import GridEngineSite, require_grid_engine
+from tests.support.images import Images
 from tests.support.lab import Lab
 from tests.support.processes import STARTUP
 from tests.support.programs import require
@@ -26,6 +29,29 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the constants of whichever modules are loaded, so its examples would depend on the other tests.
+assert providers._get_local_constants
+providers._get_local_constants = lambda: providers._local_constants
+
+_FAST = ("benchmarks/", "config/", "engine/planning/", "fuzz/", "ledger/", "model/", "schedulers/", "test_compat.py")
+_FAST += ("backends/shell/test_markers.py", "compatibility/test_migration.py")
+_SERVERS = {"slurm", "gridengine", "sshd", "postgres", "deployment", "images"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Each test gets a tier, from its place and its fixtures, unless it names one."""
+    for item in items:
+        is_fast = item.path.relative_to(Path(__file__).parent).as_posix().startswith(_FAST)
+        if not (item.get_closest_marker("integration") or item.get_closest_marker("fast")):
+            item.add_marker("fast" if is_fast and _SERVERS.isdisjoint(item.fixturenames) else "integration")
+
+
+@pytest.fixture(autouse=True)
+def _no_server_in_the_fast_tier(request):
+    yield
+    if request.node.get_closest_marker("fast"):
+        assert _SERVERS.isdisjoint(request.fixturenames), "It uses a server. Mark it `integration`."
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +60,14 @@ def slurm(tmp_path_factory):
         require(name)
     with SlurmCluster(tmp_path_factory.mktemp("slurm")) as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def gridengine():
+    require_grid_engine()
+    # Not under pytest's own folder, which is closed to other users.
+    with tempfile.TemporaryDirectory(prefix="ge-") as root, GridEngineSite(Path(root)) as site:
+        yield site
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +85,14 @@ def postgres():
     # Not under pytest's own folder, which is closed to the user that the server may have to run as.
     with tempfile.TemporaryDirectory(prefix="postgres-") as root, Postgres(Path(root)) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def images():
+    require("apptainer")
+    # Not under pytest's own folder, which is closed to other users.
+    with tempfile.TemporaryDirectory(prefix="images-") as root:
+        yield Images(Path(root))
 
 
 @pytest.fixture

@@ -15,11 +15,13 @@ from typer.main import get_command
 from airflow_hpc.cli.main import app
 from airflow_hpc.config.clusters import read_clusters
 from airflow_hpc.config.experiments import load_experiment
-from airflow_hpc.engine.plan import check_plans
+from airflow_hpc.engine.planning.plan import check_plans
 from airflow_hpc.model.cluster import Cluster
+from airflow_hpc.model.result import JobResult, MetricResult, Regression, RunResult, Usage
+from airflow_hpc.model.states import Reason, State
 from tests.support.deployment import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
 
 
 def blocks(language):
@@ -39,11 +41,12 @@ def test_yaml_examples_load(text, tmp_path):
     elif re.match(r"# \S+\.ya?ml", text) and "experiment.yaml" not in text.partition("\n")[0]:
         assert isinstance(keys, dict)
     else:
-        for name in [keys.get("script", "script"), *keys.get("inputs", [])]:
+        inputs = [one["path"] if isinstance(one, dict) else one for one in keys.get("inputs", [])]
+        for name in [keys.get("script", "script"), *inputs]:
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name.replace("*", "x")).touch()
         definition = load_experiment(file)
-        slurm = Cluster(scheduler="slurm", work_root="/scratch/me")
+        slurm = Cluster(scheduler="slurm", work_root="/scratch/me", pilots={"small": {"resources": {"cpus": 32}}})
         assert check_plans(definition, dict.fromkeys(definition.experiment.allowed_clusters, slurm))[0].points
 
 
@@ -56,11 +59,11 @@ def test_python_examples_are_dags(tmp_path):
     assert done.stdout.splitlines()[-1] == f"{len(examples)} {{}}"
 
 
-def test_the_readmes_experiment_runs_as_it_says(tmp_path):
-    readme, folder = PAGES[0].read_text(), tmp_path / "include" / "experiments" / "hello"
+def test_the_first_experiment_runs_as_it_says(tmp_path):
+    guide, folder = (REPOSITORY / "docs/guides/experiments.md").read_text(), tmp_path / "include/experiments/greet"
     folder.mkdir(parents=True)
-    (folder / "experiment.yaml").write_text(blocks("yaml")[0].values[0])
-    words = shlex.split(re.search(r"^airflow-hpc run .*", readme, re.M)[0], comments=True)
+    (folder / "experiment.yaml").write_text(re.search(r"```yaml\n(.*?)```", guide, re.S)[1])
+    words = shlex.split(re.search(r"^airflow-hpc run .*", guide, re.M)[0], comments=True)
     command = [Path(sys.executable).with_name(words[0]), *words[1:], "--json"]
     env = os.environ | {"AIRFLOW_HOME": str(tmp_path / "airflow")}
     done = subprocess.run(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, check=True)
@@ -72,7 +75,8 @@ def test_the_readmes_experiment_runs_as_it_says(tmp_path):
 def test_commands_and_their_options_exist(page):
     commands = get_command(app).commands
     for name, rest in re.findall(r"airflow-hpc ([a-z][a-z-]+)([^`|#\n]*)", page.read_text().replace("\\\n", " ")):
-        options = {option for parameter in commands[name].params for option in parameter.opts}
+        command = getattr(commands[name], "commands", {}).get(next(iter(rest.split()), ""), commands[name])
+        options = {option for parameter in command.params for option in parameter.opts + parameter.secondary_opts}
         assert set(re.findall(r"(?<= )--?[a-z][a-z-]*", rest)) <= options | {"--help"}
 
 
@@ -85,3 +89,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_results_page_has_every_key_state_and_reason():
+    keys = [key for model in (RunResult, JobResult, Usage, MetricResult, Regression) for key in model.model_fields]
+    named = re.findall(r"`(\w+)`", (REPOSITORY / "docs/reference/results.md").read_text())
+    assert {*keys, *State, *Reason} - set(named) == set()
+
+
+def test_the_site_loads_nothing_from_other_hosts(tmp_path):
+    build = [sys.executable, "-m", "mkdocs", "build", "--quiet", "--site-dir", tmp_path]
+    subprocess.run(build, cwd=REPOSITORY, check=True)
+    text = "".join(file.read_text() for pattern in ("*.html", "*.css") for file in tmp_path.rglob(pattern))
+    loaded = re.findall(r"""(?:<link [^>]*href=|<\w+ [^>]*src=|url\(|@import )["']?([^"')> ]+)""", text)
+    assert "images/jobs.png" in {address.removeprefix("../") for address in loaded}
+    assert [address for address in loaded if re.match(r"(https?:)?//", address)] == []

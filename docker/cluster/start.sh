@@ -32,6 +32,8 @@ ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=8 RealMemory=16384
 PartitionName=debug Nodes=localhost Default=YES State=UP
 END
+# No cgroup is used. But left to choose, slurmd loads its plugin for cgroup v2, which dies without systemd.
+echo CgroupPlugin=cgroup/v1 >"$state/cgroup.conf"
 cat >"$state/sshd_config" <<END
 ListenAddress $ssh_address
 HostKey $keys/host_key

@@ -3,21 +3,11 @@
 import logging
 import sys
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from airflow.sdk.configuration import conf
+from airflow.sdk import conf
 from airflow.sdk.plugins_manager import AirflowPlugin
-
-_IMPORTED_BY_TASKS = (
-    "airflow_hpc.factory.folder",
-    "airflow_hpc.factory.experiment",
-    "airflow_hpc.factory.reaper",
-    "airflow_hpc.operators.control",
-    "airflow_hpc.remote.ssh",
-    "airflow_hpc.hooks.login",
-)
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +41,10 @@ class HpcPlugin(AirflowPlugin):
     @cached_property
     def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
         try:
+            from airflow_hpc.compat.forms import register_formats
             from airflow_hpc.web.app import create_app
 
+            register_formats()
             return [{"name": "HPC", "app": create_app(), "url_prefix": "/hpc"}]
         except Exception:
             log.exception("The HPC page cannot be served. The rest of Airflow starts without it.")
@@ -60,11 +52,12 @@ class HpcPlugin(AirflowPlugin):
 
     @classmethod
     def on_load(cls, *args: Any, **kwargs: Any) -> None:
-        """LocalExecutor's workers are forks of the scheduler, so they share what it has imported."""
+        # Airflow does not tell a plugin which of its components is loading it.
         if sys.argv[1:2] != ["scheduler"]:
             return
-        for module in _IMPORTED_BY_TASKS:
-            try:
-                import_module(module)
-            except Exception:
-                log.warning("Cannot preload %s. Each task will import it.", module, exc_info=True)
+        try:
+            from airflow_hpc.preload import preload
+
+            preload()
+        except Exception:
+            log.warning("Cannot preload the provider. Each task will load it.", exc_info=True)

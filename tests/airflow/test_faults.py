@@ -1,6 +1,5 @@
-"""Crashes, clears and marks on a real Airflow. Each leaves one job, and one run of its payload."""
+"""Clears, marks and a frozen triggerer on a real Airflow. Each leaves one job, and one run of its payload."""
 
-import os
 import signal
 
 import pytest
@@ -13,14 +12,9 @@ pytestmark = [pytest.mark.xdist_group("airflow"), pytest.mark.timeout(600)]
 
 @pytest.fixture(scope="module")
 def gated(deployment):
-    """A job runs until `finish` is called for it. On the cluster `tricky`, sbatch hangs after it has worked."""
-    sbatch, root = deployment.slurm.bin_dir / "sbatch", deployment.root
-    tricky = root / "tricky-sbatch"
-    tricky.write_text(f'#!/bin/sh\n{sbatch} "$@" >/dev/null\ntouch {root}/submitted\nsleep 3\nexit 1\n')
-    tricky.chmod(0o755)
-    deployment.configure("tricky", like="slurm", submit_command=str(tricky))
+    """A job runs until `finish` is called for it."""
     command = COUNT_RUN + 'until [ -e "$RUNS.$HPC_JOB_ID" ]; do sleep 0.3; done'
-    return deployment.add_experiment("gated", cluster="slurm", clusters=["tricky"], command=command)
+    return deployment.add_experiment("gated", cluster="slurm", command=command)
 
 
 def start(deployment, dag_id, *run_ids):
@@ -31,31 +25,16 @@ def start(deployment, dag_id, *run_ids):
     return [deployment.wait_for_jobs(dag_id, run_id, "running")[0] for run_id in run_ids]
 
 
-def in_slurm(deployment, job):
-    """The states of all batch jobs that were ever submitted from the job's set."""
-    lines = deployment.slurm.run("squeue", "-h", "-t", "all", "-o", "%T %Z").splitlines()
-    return [line.split()[0] for line in lines if job.set_id in line]
-
-
 def finish_and_expect_one_green_job_each(deployment, dag_id, runs):
     for job in runs.values():
         (deployment.root / f"gated.runs.{job.id}").touch()
     for run_id, job in runs.items():
         assert deployment.airflow.wait_for_run(dag_id, run_id, timeout=240) == "success"
-        assert [(j.id, j.state, j.attempt) for j in deployment.jobs(dag_id, run_id)] == [(job.id, "succeeded", 1)]
+        assert [(j.id, j.state, j.attempt.number) for j in deployment.jobs(dag_id, run_id)] == [
+            (job.id, "succeeded", 1)
+        ]
         assert deployment.payload_runs("gated").count(job.id) == 1
-        assert in_slurm(deployment, job) == ["COMPLETED"]
-
-
-def test_a_submit_task_killed_before_the_reply_is_tried_again_and_attaches(deployment, gated):
-    airflow = deployment.airflow
-    airflow.trigger(gated, {"cluster": "tricky"}, "killed")
-    wait_until((deployment.root / "submitted").exists, 120, "sbatch to run")
-    os.kill(airflow.task_pid(gated, "killed", "submit"), signal.SIGKILL)
-    [job] = deployment.jobs(gated, "killed")
-    assert (job.state, job.batch_id) == ("submitting", None)
-    finish_and_expect_one_green_job_each(deployment, gated, {"killed": job})
-    assert airflow.task(gated, "killed", "submit")["try_number"] == 2
+        assert deployment.in_slurm(job) == ["COMPLETED"]
 
 
 def test_clearing_wait_attaches_and_clearing_submit_starts_afresh(deployment, gated):
@@ -65,7 +44,7 @@ def test_clearing_wait_attaches_and_clearing_submit_starts_afresh(deployment, ga
     airflow.clear(gated, "clear_submit", ["submit"])
     wait_until(lambda: deployment.jobs(gated, "clear_submit")[0].id != replaced.id, 120, "a new generation")
     [old], [new] = deployment.ledger.jobs.with_ids([replaced.id]), deployment.jobs(gated, "clear_submit")
-    assert (old.state, in_slurm(deployment, old)) == ("cancelled", ["CANCELLED"])
+    assert (old.state, deployment.in_slurm(old)) == ("cancelled", ["CANCELLED"])
     airflow.wait_for_task(gated, "clear_wait", "wait", "deferred")
     assert airflow.task(gated, "clear_wait", "wait")["try_number"] == 2
     finish_and_expect_one_green_job_each(deployment, gated, {"clear_wait": kept, "clear_submit": new})
@@ -78,7 +57,7 @@ def test_marking_the_run_or_the_task_failed_cancels_the_job(deployment, gated):
     airflow.mark_task(gated, "mark_task", "wait", "failed")
     for run_id, job in zip(("mark_run", "mark_task"), jobs, strict=True):
         assert [j.reason for j in deployment.wait_for_jobs(gated, run_id, "cancelled")] == ["user"]
-        assert in_slurm(deployment, job) == ["CANCELLED"]
+        assert deployment.in_slurm(job) == ["CANCELLED"]
         wait_until(lambda job=job: deployment.ledger.sets.get(job.set_id).result_state == "cancelled", 120)
         assert airflow.wait_for_run(gated, run_id) == "failed"
 

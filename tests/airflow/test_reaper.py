@@ -82,7 +82,7 @@ def notices(deployment):
 
 
 @pytest.fixture(scope="module")
-def story(deployment, statsd, notices):
+def timeline(deployment, statsd, notices):
     airflow = deployment.airflow
     deadlines = {"heartbeat": 1, "stalled_after": 5, "failed_after": 6, "on_stalled": "reschedule"}
     deployment.configure("reaper_quick", like="slurm", reaper=deadlines)
@@ -118,35 +118,40 @@ def story(deployment, statsd, notices):
 
 
 @pytest.mark.parametrize("dag_id", ["reaper_timed_out", "reaper_deleted"])
-def test_the_second_pass_cancels_and_collects_an_orphan(deployment, story, dag_id):
-    job = story.second.jobs[dag_id]
-    assert story.first.jobs[dag_id].request is None
+def test_the_second_pass_cancels_and_collects_an_orphan(deployment, timeline, dag_id):
+    job = timeline.second.jobs[dag_id]
+    assert timeline.first.jobs[dag_id].request is None
     assert (job.state, job.reason) == ("cancelled", "orphaned")
     assert job.batch_id not in deployment.slurm.run("squeue", "-h", "-t", "PD,R", "-o", "%i").split()
     assert Path(deployment.ledger.sets.get(job.set_id).result_url, "jobs/0/stdout").read_text() == "started\n"
-    assert f"{job.id} orphaned" in " ".join(story.second.log.split())
+    assert f"{job.id} orphaned" in " ".join(timeline.second.log.split())
 
 
-def test_a_dry_run_only_lists(story, notices):
-    job = story.dry.jobs["reaper_deleted"]
-    assert f"{job.id} orphaned cancel it" in " ".join(story.dry.log.split())
-    assert (job.state.is_final, job.request, story.dry.metrics) == (False, None, [])
-    assert story.dry.run_id not in notices.read_text()
+def test_a_dry_run_only_lists(timeline, notices):
+    job = timeline.dry.jobs["reaper_deleted"]
+    assert f"{job.id} orphaned cancel it" in " ".join(timeline.dry.log.split())
+    assert (job.state.is_final, job.request, timeline.dry.metrics) == (False, None, [])
+    assert timeline.dry.run_id not in notices.read_text()
 
 
-def test_the_notifier_gets_the_table(story, notices):
-    assert story.second.jobs["reaper_deleted"].id in notices.read_text().partition(f"{story.second.run_id}: CLUSTER")[2]
+def test_the_notifier_gets_the_table(timeline, notices):
+    assert (
+        timeline.second.jobs["reaper_deleted"].id
+        in notices.read_text().partition(f"{timeline.second.run_id}: CLUSTER")[2]
+    )
 
 
-def test_findings_are_counted_in_airflows_metrics(story):
-    assert any(line.startswith("airflow.hpc.reaper.orphaned:") and line.endswith("|c") for line in story.second.metrics)
+def test_findings_are_counted_in_airflows_metrics(timeline):
+    assert any(
+        line.startswith("airflow.hpc.reaper.orphaned:") and line.endswith("|c") for line in timeline.second.metrics
+    )
 
 
-def test_the_sensor_follows_a_rescheduled_attempt(deployment, story):
-    run = ("hpc_reaper_frozen", story.runs["hpc_reaper_frozen"])
+def test_the_sensor_follows_a_rescheduled_attempt(deployment, timeline):
+    run = ("hpc_reaper_frozen", timeline.runs["hpc_reaper_frozen"])
     assert deployment.airflow.wait_for_run(*run) == "success"
     [job] = deployment.jobs(*run)
-    assert (job.attempt, len(deployment.payload_runs("reaper_frozen"))) == (2, 2)
+    assert (job.attempt.number, len(deployment.payload_runs("reaper_frozen"))) == (2, 2)
     assert deployment.airflow.task(*run, "wait")["try_number"] == 1
 
 

@@ -23,6 +23,13 @@ def test_json_and_table(output):
     assert invoke("STREAM", output).stdout.split()[-4:] == ["triad", "130.0", "MB/s", "higher"]
 
 
+def test_what_is_left_out_is_a_warning(output):
+    output.write_text(outputs.STREAM.replace("130.0", "inf"))
+    result = invoke("stream", output, "--json")
+    assert (result.exit_code, list(json.loads(result.stdout))) == (0, ["copy"])
+    assert "triad is 'inf'" in result.stderr
+
+
 def test_an_invalid_output_exits_1(output):
     result = invoke("hpl", output, "--json")
     assert (result.exit_code, result.stdout) == (1, "")

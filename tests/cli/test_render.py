@@ -12,7 +12,7 @@ resources: {nodes: "{{ N * SIZE }}"}
 @pytest.fixture
 def render(lab):
     lab.configure(scheduler="pbspro")
-    lab.write("job.sh", "#!/bin/sh\r\n#PBS -N mine -q long\r\n./solve\r\n")
+    lab.write("job.sh", "#!/bin/sh\r\n#PBS -z -q long\r\n./solve\r\n")
     lab.write("experiment.yaml", EXPERIMENT)
     return lambda *options: lab.cli("render", lab.folder, *options)
 
@@ -20,7 +20,7 @@ def render(lab):
 def test_it_shows_what_one_job_gets_and_stages_nothing(lab, render):
     done = render("--cluster", "test", "-p", "SIZE=3", "--job", "1")
     assert {"#PBS -q long", "#PBS -l select=6", "export SIZE=3", "export N=2", "./solve"} <= {*done.stdout.split("\n")}
-    assert "job.sh:2: -N is overridden" in done.stderr
+    assert "job.sh:2: -z is overridden" in done.stderr
     assert not lab.work_root.exists()
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.deployment import REPOSITORY
+from tests.support.snares import STAGES, Snares
 from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.xdist_group("run"), pytest.mark.timeout(600)]
@@ -91,6 +92,56 @@ def test_an_interrupt_cancels_the_jobs(lab, number):
         result = json.loads(run.communicate(timeout=120)[0])
     assert (run.returncode, result["state"], result["jobs"][0]["reason"]) == (130, "cancelled", "user")
     assert not Path(f"/proc/{pid}").exists()
+
+
+def test_after_a_kill_at_each_stage_the_reaper_gives_the_verdict_and_leaves_nothing(lab, slurm):
+    snares, temporary, runs = Snares(lab.root / "snares", slurm.bin_dir / "sbatch"), lab.root / "tmp", []
+    temporary.mkdir()
+    keys = {"scheduler": "slurm", "bin_dir": str(slurm.bin_dir), "submit_command": str(snares.sbatch)}
+    for stage in STAGES:
+        lab.configure(stage, keep={"failed": 0}, command_timeout=600, **keys)
+    try:
+        for stage in STAGES:
+            experiment = snares.experiment(stage, stage)
+            experiment["command"] += "; sleep 600" * (stage == "waiting")
+            command = [
+                sys.executable,
+                "-m",
+                "airflow_hpc.cli",
+                "run",
+                lab.write(f"{stage}.yaml", json.dumps(experiment)),
+            ]
+            env = lab.env | {"PATH": snares.path, "TMPDIR": str(temporary)}
+            runs.append(subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL))
+        wait_until(lambda: snares.caught() == set(STAGES), 400, snares.caught)
+        wait_until(lambda: len(snares.payload_runs()) == len(STAGES) - 1, 120, "all but the unstaged job to start")
+        assert len(list(temporary.glob("airflow-hpc-*/airflow.db"))) == len(STAGES)
+    finally:
+        for run in runs:
+            run.kill()
+            run.wait()
+        snares.release()
+
+    def is_tidy():
+        lab.reap()
+        return list(lab.work_root.iterdir()) == []
+
+    wait_until(is_tidy, 240)
+    verdicts = {}
+    for job in lab.ledger.jobs.newest(None, None, None, 100):
+        job_set = lab.ledger.sets.get(job.set_id)
+        [result] = json.loads(Path(job_set.result_url, "result.json").read_text())["jobs"]
+        outputs = [Path(path).read_text().strip() for path in result["outputs"].values()]
+        verdicts[job_set.experiment] = (result["state"], snares.payload_runs().count(job.id), outputs == [job.id])
+    assert verdicts == {
+        "staging": ("cancelled", 0, False),
+        "submitting": ("succeeded", 1, True),
+        "waiting": ("cancelled", 1, True),
+        "collection": ("succeeded", 1, True),
+        "cleanup": ("succeeded", 1, True),
+    }
+    assert str(lab.work_root) not in slurm.run("squeue", "-h", "-o", "%Z")
+    assert list(temporary.glob("airflow-hpc-*")) == []
 
 
 def test_control_commands_confirm_or_say_why_not(lab):

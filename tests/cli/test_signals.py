@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from airflow_hpc.cli.signals import stop_signals
+from airflow_hpc.embedded.signals import stop_signals
 from tests.support.waiting import free_port, wait_until
 
 

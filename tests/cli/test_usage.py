@@ -3,22 +3,30 @@ import json
 
 import pytest
 
-from airflow_hpc.model.handling import Handling
-from airflow_hpc.model.job import Job, JobSet, Kind, Placement, new_token
+from airflow_hpc.model.attempt import Attempt
+from airflow_hpc.model.job import Job, Worker
+from airflow_hpc.model.job_set import JobSet, Placement
 from airflow_hpc.model.rules.decision import Decision
+from airflow_hpc.model.run_policy import RunPolicy
 from airflow_hpc.model.states import Reason, State
+from airflow_hpc.model.tokens import new_token
 
 DAY = 86400
 
 
-def account(lab, kind=Kind.BATCH, reason=None, user="ana", ago=0, cluster="big", **figures):
-    ledger, set_id = lab.ledger, new_token()
-    job = Job(f"{set_id}-0", set_id, 0, cluster, kind, **{"started_at": 1, **figures})
-    job_set = JobSet(set_id, "solver", lab.owner(user=user), Handling(), 1, 0)
-    ledger.sets.record(job_set, [job], [Placement(set_id, cluster, [])], None)
+def account(lab, kind="batch", reason=None, user="ana", ago=0, cluster="big", **figures):
+    ledger, set_id, attempt = lab.ledger, new_token(), Attempt(**{"started_at": 1, **figures})
+    place, job_set = (
+        (f"{set_id}-0", set_id, 0, cluster),
+        JobSet(set_id, "solver", lab.owner(user=user), RunPolicy(), 1, 0),
+    )
+    job = Worker(*place, attempt=attempt) if kind == "worker" else Job(*place, attempt=attempt, packed=kind == "packed")
+    ledger.sets.record(job_set, [] if kind == "worker" else [job], [Placement(set_id, cluster, [])], None)
+    if kind == "worker":
+        ledger.workers.add([job], ledger.leases.acquire(cluster, 1))
     decision = Decision(job, 0)
     decision.end(State.FAILED if reason else State.SUCCEEDED, reason, "it ended", ledger.now() - ago)
-    ledger.jobs.apply([decision], "test")
+    ledger.record([decision], "test")
 
 
 def usage(lab, *arguments):
@@ -52,9 +60,9 @@ def test_table_and_csv(used):
 
 
 def test_packed_jobs_and_their_worker_count_no_hour_twice(lab):
-    account(lab, Kind.WORKER, nodes=1, cpus=4, walltime_s=3600)
+    account(lab, "worker", nodes=1, cpus=4, walltime_s=3600)
     for _ in range(2):
-        account(lab, Kind.PACKED, nodes=1, cpus=2, walltime_s=3600)
+        account(lab, "packed", nodes=1, cpus=2, walltime_s=3600)
     assert usage(lab, "--by", "cluster") == [("big", 2, 4, 1, 0)]
 
 
@@ -77,6 +85,6 @@ def test_pruning_takes_old_events_and_keeps_usage_and_metrics(lab):
     lab.ledger.sets.update(old.id, collected_at=lab.ledger.now() - 91 * DAY)
     before, events = usage(lab), len(lab.ledger.events.of_job(lab.job(old)))
     assert lab.cli("prune").stdout == f"Deleted {events} event(s).\n"
-    assert [bool(lab.story(lab.job(job_set))) for job_set in (old, recent)] == [False, True]
+    assert [bool(lab.timeline(lab.job(job_set))) for job_set in (old, recent)] == [False, True]
     assert usage(lab) == before != []
     assert [sample.value for sample in lab.ledger.samples.history("test", 10)] == [5, 5]

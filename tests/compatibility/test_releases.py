@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from airflow_hpc.engine.store import stored_result
+from airflow_hpc.engine.results.store import stored_result
 from tests.compatibility.record import EMPTY, RELEASES, ROOT, configure
 from tests.support.lab import Lab
 from tests.support.programs import require
@@ -58,7 +58,7 @@ def test_the_ledger_opens_whole(lab):
     ended = set_named(lab, "ended")
     job = lab.jobs(ended)[0]
     assert {"submitting", "succeeded"} <= {event.to_state for event in lab.ledger.events.of_job(job)}
-    assert ended.handling.metrics["speed"].unit == "MB/s"
+    assert ended.policy.metrics["speed"].unit == "MB/s"
     assert lab.cli("logs", job.id).stdout == "speed 100\n"
     assert "100" in lab.cli("history", "ended").stdout
 
@@ -83,7 +83,7 @@ def test_jobs_in_flight_are_carried_through_to_cleanup(lab, tmp_path):
         assert slurm.run("sbatch", "--parsable", attempt / "job.sh").strip() == running.batch_id
         wait_until((attempt / "claim").exists, what="the job to run again")
         configure(lab, slurm)
-        lab.poll_until(lambda: lab.jobs(in_flight)[0].heartbeat > running.heartbeat)
+        lab.poll_until(lambda: lab.jobs(in_flight)[0].attempt.heartbeat > running.attempt.heartbeat)
         assert [job.state for job in lab.jobs(in_flight)] == ["running", "waiting"]
 
         Path(f"{lab.runs_file}.go").touch()

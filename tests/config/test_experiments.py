@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from airflow_hpc.config.experiments import definition_from, load_all, load_experiment
-from airflow_hpc.engine.plan import check_plans
+from airflow_hpc.engine.planning.plan import check_plans
 from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.experiment import Experiment

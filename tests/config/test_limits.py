@@ -2,15 +2,16 @@
 
 import pytest
 
+from airflow_hpc.backends.shell import listing
+from airflow_hpc.backends.shell import session as shell
+from airflow_hpc.backends.shell.transport import ThisMachine
 from airflow_hpc.benchmarks import reading, text
 from airflow_hpc.benchmarks.parsers import size_tables
 from airflow_hpc.config import experiments, sweep_table, yaml_file
-from airflow_hpc.engine.plan import check_plans
+from airflow_hpc.engine.planning.plan import check_plans
 from airflow_hpc.model import experiment, params, resources
 from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.errors import HpcError, InputError
-from airflow_hpc.remote import listing, shell
-from airflow_hpc.remote.transport import ThisMachine
 from airflow_hpc.schedulers import directives
 from tests.support.deployment import REPOSITORY
 
@@ -22,7 +23,7 @@ def mib(size):
 
 
 def test_the_manual_has_the_codes_values():
-    manual = "".join((REPOSITORY / "docs" / page).read_text() for page in ("experiments.md", "benchmarks.md"))
+    manual = (REPOSITORY / "docs/reference/limits.md").read_text()
     for words in (
         f"YAML file | {mib(yaml_file.MAX_BYTES)}, {yaml_file.MAX_DEPTH} levels, and {yaml_file.MAX_VALUES:,} values",
         f"script | {mib(experiments.MAX_SCRIPT_BYTES)}, and {directives.MAX_LENGTH:,} characters",

@@ -51,6 +51,15 @@ def test_what_is_refused(refusal, content, start, words):
     assert words in message
 
 
+def test_no_break_spaces_around_a_value_count_only_in_quotes(load):
+    experiment = load(
+        "name: a~\ncommand: b\nparams: {N: ~4, FAST: true~, WORD: '~c'}\noutputs: [d,~e]".replace("~", "\u00a0")
+    ).experiment
+    assert experiment.name == "a"
+    assert [param.default for param in experiment.params.values()] == [4, True, "\u00a0c"]
+    assert [output.path for output in experiment.outputs] == ["d", "e"]
+
+
 def test_merge_keys_give_way_to_own_keys(load):
     text = CLEAN + "env: &e {A: 1, B: 2}\nclusters: {big: {env: {<<: *e, B: 3}}}"
     assert load(text).experiment.clusters["big"].env == {"A": "1", "B": "3"}

@@ -4,15 +4,24 @@ HPC_TEST_CLUSTER=FILE:NAME runs it on that cluster of that clusters.yaml, and on
 """
 
 import os
-from pathlib import Path
 
 import pytest
 
-from airflow_hpc.config.clusters import read_clusters
+from airflow_hpc.conformance.rig import named_cluster
 from tests.conformance.saga import use_saga
 from tests.support.fake_pbs import FakePbs
 
-TARGETS = ["local", "slurm", "pbspro", "pbspro-no-history", "torque", "saga-fork", "saga-ssh", "saga-slurm"]
+TARGETS = [
+    "local",
+    "slurm",
+    "pbspro",
+    "pbspro-no-history",
+    "torque",
+    "gridengine",
+    "saga-fork",
+    pytest.param("saga-ssh", marks=pytest.mark.thorough),
+    "saga-slurm",
+]
 REAL_CLUSTER = os.environ.get("HPC_TEST_CLUSTER")
 
 
@@ -21,11 +30,14 @@ def target(request, lab, tmp_path):
     """A lab whose cluster `test` is the target."""
     name = request.param
     if name == "real":
-        file, _, cluster = REAL_CLUSTER.rpartition(":")
         lab.clusters.clear()
-        lab.configure(**read_clusters(Path(file), tmp_path)[cluster].model_dump(exclude_unset=True))
+        lab.configure(**named_cluster(REAL_CLUSTER, tmp_path))
     elif name == "slurm":
         request.getfixturevalue("slurm_lab")
+    elif name == "gridengine":
+        # As root, who alone may read the test's folder. The tests under native/ have ordinary users.
+        site = request.getfixturevalue("gridengine")
+        lab.configure(**site.cluster("root") | {"work_root": str(lab.work_root)})
     elif name.startswith("saga-"):
         use_saga(request, lab, name.removeprefix("saga-"))
     elif name != "local":

@@ -22,6 +22,8 @@ from tests.support.waiting import free_port, is_listening, wait_until
 
 REPOSITORY = Path(__file__).parents[2]
 DOCKER = REPOSITORY / "docker"
+# What a container sees on such a host, in a mount namespace of its own.
+WITH_CGROUP_V2 = 'mount -t cgroup2 none /sys/fs/cgroup && mount -o remount,bind,ro /sys/fs/cgroup && exec "$@"'
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +99,9 @@ def test_the_demo_cluster_runs_a_job_over_ssh_with_its_host_key_checked(services
     demo = read_clusters(DOCKER / "clusters.yaml", tmp_path)["local"]
     lab.configure(scheduler=demo.scheduler, ssh_conn_id=demo.ssh_conn_id)
     start = ["bash", DOCKER / "cluster" / "start.sh", state, secrets / "cluster", user, f"127.0.0.1:{port}"]
+    in_a_container = ["unshare", "--mount", "sh", "-c", WITH_CGROUP_V2, "sh"]
+    if subprocess.call([*in_a_container, "true"]) == 0:
+        start = [*in_a_container, *start]
     cluster = Daemon([*start, free_port(), free_port()], tmp_path / "cluster.log")
     try:
         check = services["cluster"]["healthcheck"]["test"][1].replace("$$", "$")
@@ -108,7 +113,7 @@ def test_the_demo_cluster_runs_a_job_over_ssh_with_its_host_key_checked(services
         with pytest.raises(LoginError, match="host key"):
             lab.submit("true")
         known_hosts.write_text(keys["airflow/known_hosts"].replace(json.loads(connection)["host"], "127.0.0.1", 1))
-        [job] = lab.result('echo "$SLURM_CLUSTER_NAME"').jobs
+        [job] = lab.result("srun printenv SLURM_CLUSTER_NAME").jobs
         assert (job.state, Path(job.stdout).read_text()) == ("succeeded", "demo\n")
 
         # When one daemon dies the container must end, so that it is started again.

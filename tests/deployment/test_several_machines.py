@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from airflow_hpc.engine.store import ResultFolder
+from airflow_hpc.engine.results.store import ResultFolder
 from tests.support.deployment import POLL_INTERVAL_S, Deployment
 from tests.support.programs import require
 from tests.support.redis import Redis
@@ -42,7 +42,7 @@ with DAG("chain"):
     experiment_group(job("gather", "cat */n | tee all.txt", outputs=["all.txt"]), inputs_from=squares)
 
 with DAG("beside"):
-    experiment_group(job("beside", "true"))
+    experiment_group(job("beside", "true", inputs=["beside.txt"]))
 """
 
 
@@ -68,6 +68,7 @@ def machines(tmp_path, postgres, s3):
         (root / "sbatch").chmod(0o755)
         deployment.configure("slurm", submit_command=str(root / "sbatch"))
         (deployment.dags / "machines.py").write_text(DAG.format(root=root))
+        (deployment.dags / "beside.txt").touch()
         with deployment:
             for name in WORKERS:
                 start_worker(deployment, name)
@@ -127,6 +128,8 @@ def test_a_worker_and_a_triggerer_die_and_every_job_runs_once(machines, s3):
     wait_until(lambda: triggerer_of(airflow, "chain", "squares.wait") == survivor, 300, "the trigger to move")
     assert_one_query_per_interval(slurm)
 
+    # An input goes missing, on workers that share nothing with the DAG processor but the files.
+    (machines.dags / "beside.txt").unlink()
     (root / "go").touch()
     assert [airflow.wait_for_run(dag_id, "run", 400) for dag_id in ("beside", "chain")] == ["success"] * 2
     jobs = machines.jobs("chain", "run") + machines.jobs("beside", "run")

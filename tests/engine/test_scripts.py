@@ -25,7 +25,7 @@ SCRIPTS = {
     "filled.sh.j2": ("#!/bin/sh\n", "echo {{ N }} {{ N + 1 }}", "5 6\n", 0),
 }
 ODD = 'it\'s "a, b"  é\n$(touch ran) `touch ran` \\n %s ; *\r\n'
-PROFILE = 'module() { [ "$2" != broken ] && export LOADED="$LOADED $2"; }\nexport -f module\ncd /\n'
+PROFILE = 'unset BASH_ENV\nmodule() { [ "$2" != broken ] && export LOADED="$LOADED $2"; }\nexport -f module\ncd /\n'
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_scripts_run_as_users_have_them(site):
         [job] = site.finish(job_set)
         [result] = site.collect(job_set).jobs
         assert (name, stdout(result), job.exit_code) == (name, *SCRIPTS[name][2:]), Path(result.stderr).read_text()
-        assert (job.account, job.walltime_limit_s) == ("abc", 600)
+        assert (job.attempt.account, job.attempt.walltime_limit_s) == ("abc", 600)
 
 
 @on("local", "slurm")
@@ -86,7 +86,7 @@ def test_env_values_reach_the_job_and_no_record(site):
     assert job.id in rows
     assert secret not in rows
     holders = [path for path in site.root.rglob("*") if path.is_file() and secret.encode() in path.read_bytes()]
-    assert holders == [site.directory(job_set) / "start"]
+    assert holders == [site.directory(job_set) / "environment"]
 
 
 def test_modules_load_from_the_experiment_the_cluster_or_the_script(lab, monkeypatch):

@@ -12,9 +12,10 @@ from airflow_hpc.ledger.database import HEAD, LedgerError
 from airflow_hpc.ledger.leases import LEASE_S, LeaseLostError
 from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.ledger.tables import metadata
-from airflow_hpc.model.handling import Handling
-from airflow_hpc.model.job import Job, JobSet, Owner, Placement, Variant
+from airflow_hpc.model.job import Job
+from airflow_hpc.model.job_set import JobSet, Owner, Placement, Variant
 from airflow_hpc.model.rules.decision import Decision
+from airflow_hpc.model.run_policy import RunPolicy
 from airflow_hpc.model.states import State
 from tests.support.waiting import free_port
 
@@ -28,12 +29,6 @@ class Clock:
         return self.time
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def url(request, tmp_path):
-    is_sqlite = request.param == "sqlite"
-    return f"sqlite:///{tmp_path}/ledger.db" if is_sqlite else request.getfixturevalue("postgres").new_database()
-
-
 @pytest.fixture
 def ledger(url):
     ledger = Ledger(url, Clock())
@@ -42,7 +37,7 @@ def ledger(url):
 
 
 def record(ledger, set_id="a"):
-    job_set = JobSet(set_id, "test", OWNER, Handling(outputs=["*.csv"], no_output_for="1m"), 1, 1000, {"commit": "é"})
+    job_set = JobSet(set_id, "test", OWNER, RunPolicy(outputs=["*.csv"], no_output_for="1m"), 1, 1000, {"commit": "é"})
     job = Job(f"{set_id}-0", set_id, 0, "c", params={"N": 10**15, "WORD": "it's é"})
     return ledger.sets.record(job_set, [job], [Placement(set_id, "c", [Variant(["#PBS -V"])])], None), job
 
@@ -80,7 +75,7 @@ def test_two_tries_of_a_task_record_one_set(ledger):
 def test_of_many_decisions_from_one_state_only_one_is_recorded(ledger):
     _, job = record(ledger)
     with ThreadPoolExecutor(6) as threads:
-        recorded = list(threads.map(lambda _: ledger.jobs.apply([moved(job, State.HELD)], "me"), range(6)))
+        recorded = list(threads.map(lambda _: ledger.record([moved(job, State.HELD)], "me"), range(6)))
     assert sum(map(len, recorded)) == 1
     assert [(e.from_state, e.to_state, e.why, e.actor) for e in ledger.events.of_job(job)] == [
         ("waiting", "held", "because", "me")
@@ -105,7 +100,7 @@ def test_a_holder_whose_lease_has_passed_on_writes_nothing(ledger):
     ledger.now.time += 1
     assert ledger.leases.acquire("c", 1).regular
     with pytest.raises(LeaseLostError):
-        ledger.jobs.apply([moved(job, State.HELD)], "me", stale)
+        ledger.record([moved(job, State.HELD)], "me", stale)
     assert ledger.jobs.of_set("a") == [job]
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 from pydantic import ValidationError
 
+from airflow_hpc.model.base import STORED
 from airflow_hpc.model.measures import Check, Metric
 
 
@@ -20,7 +21,7 @@ from airflow_hpc.model.measures import Check, Metric
 )
 def test_survives_the_ledger(spec):
     stored = json.dumps(spec.model_dump(mode="json", exclude_unset=True))
-    assert type(spec).model_validate(json.loads(stored)) == spec
+    assert type(spec).model_validate(json.loads(stored), context=STORED) == spec
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ ACCEPTED = [
     ("clusters", "local: {poll_interval: 5s}"),
     ("clusters", "here: {scheduler: local}"),
     ("clusters", CLUSTER + "status: Draining\n  limits: {queues: {debug: {max_queued: 1}}}\n  keep:"),
+    *(("clusters", CLUSTER + f"{key}: [login1, 2]") for key in ("ssh_host", "ssh_conn_id")),
     ("clusters", CLUSTER + "ssh_host: login\n  ssh_options: {Port: 22, BatchMode: true}"),
     ("clusters", CLUSTER + "defaults: {account: 1234}\n  reaper: {heartbeat: 60, on_stalled: reschedule}"),
 ]

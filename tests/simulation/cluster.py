@@ -1,11 +1,10 @@
 """A scheduler, its file system and our wrapper, in memory. It knows what really happened."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from airflow_hpc.model.evidence import Claim, Exit, Heartbeat, Interruption, Markers, Phase, Status
-from airflow_hpc.model.job import restart_token
 from airflow_hpc.model.states import Action, Reason
+from airflow_hpc.model.tokens import restart_token
 
 TICK_S = 2
 LANES = 2
@@ -26,7 +25,7 @@ class BatchJob:
     id: str
     name: str
     directory: str
-    carrier: str
+    allocation: str
     token: str
     is_worker: bool
     phase: Phase = Phase.QUEUED
@@ -40,6 +39,7 @@ class BatchJob:
     unaccounted: bool = False
     """A fault has hidden it from us, or made it behind our back."""
     own: Payload | None = None
+    busy_at: float = 0
     packed: list[Payload] = field(default_factory=list)
 
     @property
@@ -56,7 +56,7 @@ class Cluster:
         self._random, self._chance, self._now = random, chance, now
         self.batch_jobs, self.foreign, self.on_the_way = {}, {}, []
         self.directories, self.folders, self.receipts, self.orders = set(), {}, {}, {}
-        self.queues = defaultdict(list)
+        self.boards, self.of_checkpoints = {}, set()
         self.started, self.exited_well = {}, set()
         self.down_until, self._last_id = 0, 0
 
@@ -64,12 +64,12 @@ class Cluster:
     def live(self):
         return [job for job in self.batch_jobs.values() if job.phase is not Phase.ENDED]
 
-    def accept(self, name, directory, carrier, members, is_worker, unaccounted=False):
+    def accept(self, name, directory, allocation, members, is_worker, unaccounted=False):
         """`members` are tokens, by their index in the array or by `None`."""
         self._last_id += 1
         for slot, token in members.items():
             batch_id = f"{self._last_id}" if slot is None else f"{self._last_id}_{slot}"
-            job = self.batch_jobs[batch_id] = BatchJob(batch_id, name, directory, carrier, token, is_worker)
+            job = self.batch_jobs[batch_id] = BatchJob(batch_id, name, directory, allocation, token, is_worker)
             job.unaccounted, job.unschedulable = unaccounted, self._chance("unschedulable")
         return str(self._last_id)
 
@@ -143,22 +143,38 @@ class Cluster:
             else:
                 return
 
-    def _claim(self, job, token):
-        self.folders[token].claim = Claim(False, job.id, job.carrier, self._now(), "node")
-        self.started[token] = job.directory
+    def _claim(self, job, token, directory=None):
+        self.folders[token].claim = Claim(False, job.id, job.allocation, self._now(), "node")
+        self.started[token] = directory = directory or job.directory
         code = 3 if self._chance("bad exit") else 0
-        return Payload(job.directory, token, self._random.choice([1, 3, 10]), code)
+        if token[:10] in self.of_checkpoints and not code:
+            code = self._random.choice([0, 85, 85])
+        return Payload(directory, token, self._random.choice([1, 3, 10]), code)
 
     def _work(self, job):
         job.packed = [payload for payload in job.packed if self._goes_on(payload)]
         if job.is_worker:
-            free = [token for token in self.queues[job.directory] if self.folders[token].claim is None]
-            if job.directory in self.directories:
-                job.packed += [self._claim(job, token) for token in free[: LANES - len(job.packed)]]
-            job.own.ticks_left, job.own.code = 2 if job.packed else 1, 0
+            job.own.ticks_left, job.own.code = 2 if self._follow_board(job) else 1, 0
         if not self._goes_on(job.own):
             job.phase, job.script_exit, job.own = Phase.FINISHING, job.own.code, None
             job.wedged = self._chance("wedged")
+
+    def _follow_board(self, worker):
+        """Returns whether it stays."""
+        if worker.directory not in self.directories or worker.directory not in self.boards:
+            return bool(worker.packed)
+        (board, posted_at), now = self.boards[worker.directory], self._now()
+        if worker.allocation in board.drain:
+            return bool(worker.packed)
+        offered = [(q.directory, job.token) for q in board.queues if q.directory in self.directories for job in q.jobs]
+        free = [(directory, token) for directory, token in offered if self.folders[token].claim is None]
+        worker.packed += [
+            self._claim(worker, token, directory) for directory, token in free[: LANES - len(worker.packed)]
+        ]
+        if worker.packed:
+            worker.busy_at = now
+        is_wanted = worker.allocation in board.keep or now - worker.busy_at < board.idle_timeout
+        return bool(worker.packed) or (is_wanted and now - posted_at < board.abandoned_after)
 
     def _goes_on(self, payload):
         order = self.orders.get(payload.token)

@@ -1,6 +1,7 @@
 """One seeded history: users, pollers and reapers run the real engine on a real ledger, while things go wrong."""
 
 import asyncio
+import logging
 import random
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
@@ -8,26 +9,32 @@ from pathlib import Path
 from unittest.mock import patch
 
 from airflow_hpc.config.settings import Settings
-from airflow_hpc.engine.cleanup import clean_up
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import request
-from airflow_hpc.engine.cycle import run_cycle
-from airflow_hpc.engine.harvest import Harvest
-from airflow_hpc.engine.reap import reap
+from airflow_hpc.engine.cycle.run import run_cycle
+from airflow_hpc.engine.reaper.reap import reap
+from airflow_hpc.engine.results.cleanup import clean_up
+from airflow_hpc.engine.results.gather import JobFiles
 from airflow_hpc.ledger import tables
 from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.cluster import Cluster as ClusterSettings
 from airflow_hpc.model.errors import HpcError
-from airflow_hpc.model.handling import Handling
-from airflow_hpc.model.job import Job, JobSet, Kind, Owner, Placement, Variant, job_id, new_token
+from airflow_hpc.model.job import Job, job_id
+from airflow_hpc.model.job_set import OWN_POOL, JobSet, Owner, Placement, Variant
+from airflow_hpc.model.run_policy import RunPolicy
 from airflow_hpc.model.states import LIVE_STATES, Action
+from airflow_hpc.model.steps import StepOfRun
+from airflow_hpc.model.tokens import new_token
 from tests.simulation import promises
+from tests.simulation.backend import SimulatedBackend
 from tests.simulation.cluster import LANES, TICK_S, Cluster
 from tests.simulation.machine import EPOCH, PROCESS, Crash, Machine, Process
-from tests.simulation.site import SimulatedSite
 
 NAME = "simulated"
 STORMY_S, LONGEST_CALM_S = 150, 1500
+PILOT = "shared"
+KEEP_CHECKPOINTS_S = 60
+STEPS = {"first": [], "second": ["first"]}
 RATES = {
     "crash": 0.006,
     "freeze": 0.006,
@@ -50,6 +57,17 @@ RATES = {
     "airflow is silent": 0.3,
     "airflow errs once": 0.3,
 }
+
+
+class _ErrorsAsBroken(logging.Handler):
+    """The engine sets aside what raises and goes on, so only its log tells of the exception."""
+
+    def __init__(self, broken):
+        super().__init__(logging.ERROR)
+        self._broken = broken
+
+    def emit(self, record):
+        self._broken.append(AssertionError(f"an error was logged: {record.getMessage()}"))
 
 
 class Simulator:
@@ -77,7 +95,7 @@ class World:
         self.machine = Machine(self.random, self.chance)
         self.cluster = Cluster(self.random, self.chance, self.now)
         self.runs, self.job_of, self.copied, self._foreign_since, self._erred = {}, {}, set(), {}, set()
-        self.tasks = []
+        self.tasks, self.sets, self.unread, self.seemed_gone = [], [], [], set()
         deadlines = {"heartbeat": 2, "stalled_after": 20, "failed_after": 50, "submitting_after": 20}
         deadlines |= {"queued_after": 90, "finishing_after": 40, "max_reschedules": 2}
         self.cluster_settings = ClusterSettings(
@@ -86,11 +104,12 @@ class World:
             poll_interval=6,
             limits={"max_active": self.random.choice([3, 8]), "max_queued": self.random.choice([2, 6])},
             reaper=deadlines | {"on_stalled": self.random.choice(["fail", "reschedule"])},
-            keep={"failed": self.random.choice([0, 30])},
+            keep={"failed": self.random.choice([0, 30]), "checkpoints": KEEP_CHECKPOINTS_S},
+            pilots={PILOT: {"resources": {"cpus": LANES}, "max": 2, "idle_timeout": 10, "abandoned_after": 60}},
         )
-        self.site = SimulatedSite(self.cluster_settings, self)
+        self.backend = SimulatedBackend(self.cluster_settings, self)
         self.engine = Engine("simulation", settings=settings, ledger=ledger)
-        self.engine.cluster, self.engine.site = lambda _: self.cluster_settings, lambda _: self.site
+        self.engine.cluster, self.engine.backend = lambda _: self.cluster_settings, lambda _: self.backend
 
     def now(self):
         return EPOCH + self.machine.time()
@@ -104,7 +123,7 @@ class World:
         return {batch_id for batch_id, since in self._foreign_since.items() if self.now() - since > 100}
 
     def run(self):
-        writing = self.ledger.database.writing
+        writing, errors = self.ledger.database.writing, _ErrorsAsBroken(self.broken)
 
         @contextmanager
         def writing_or_crashing():
@@ -116,8 +135,8 @@ class World:
         with ExitStack() as stack:
             stack.enter_context(patch.object(self.ledger.database, "writing", writing_or_crashing))
             stack.enter_context(patch("secrets.token_bytes", self.random.randbytes))
-            stack.enter_context(patch("airflow_hpc.engine.collect.harvest", self._harvest))
-            stack.enter_context(patch("airflow_hpc.engine.cleanup.remove", self._remove))
+            stack.enter_context(patch("airflow_hpc.engine.results.collect.gather_files", self._gather_files))
+            stack.enter_context(patch.object(logging.getLogger("airflow_hpc"), "handlers", [errors]))
             stack.callback(self.machine.close)
             self.machine.set_exception_handler(lambda *_: None)
             self.machine.run_until_complete(self._history())
@@ -129,7 +148,7 @@ class World:
                 await self._tick(self._stir)
             self.rates = {}
             while not self._is_settled() and not self.broken:
-                assert self.machine.time() < LONGEST_CALM_S, f"it never ends: {promises.stories(self)}"
+                assert self.machine.time() < LONGEST_CALM_S, f"it never ends: {promises.timelines(self)}"
                 for _ in range(5):
                     await self._tick(self._calm)
             promises.check_at_the_end(self)
@@ -147,6 +166,7 @@ class World:
         act()
         await asyncio.sleep(TICK_S)
         promises.check_limits(self)
+        promises.check_segments(self)
 
     def _spawn(self, work):
         async def process():
@@ -163,25 +183,32 @@ class World:
         roll = self.random.random
         if not self.runs or (len(self.runs) < 4 and roll() < 0.05):
             self._start_run()
-        set_id = self.random.choice(list(self.runs))
+        self._start_readers()
+        set_id = self.random.choice(self.sets)
         if roll() < 0.7:
             self._spawn(lambda: run_cycle(self.engine, NAME))
         if roll() < 0.06:
             for _ in range(self.random.choice([1, 2])):
                 self._spawn(self._reap)
         if roll() < 0.15:
-            live = [job for job in self.ledger.jobs.of_set(set_id, LIVE_STATES) if job.kind is not Kind.WORKER]
+            live = self.ledger.jobs.of_set(set_id, LIVE_STATES)
             jobs = self.random.sample(live, min(len(live), 1))
             request(self.ledger, jobs, self.random.choice(list(Action)), "user")
+        if roll() < 0.02:
+            self.ledger.leases.set(NAME, nudged=True)
+            self.ledger.pilots.set(NAME, PILOT, min=self.random.choice([0, 1]), max=self.random.choice([0, 1, 2]))
         if roll() < 0.015:
-            self.runs[set_id] = self.random.choice(["failed", None, "success"])
+            self.runs[self.run_of(set_id)] = self.random.choice(["failed", None, "success"])
         if roll() < 0.01:
             self._spawn(lambda: clean_up(self.engine, set_id))
 
     def _calm(self):
         """Only the reaper is left, and users who go on with what they had paused."""
         if not self.tasks:
+            self._start_readers()
             self._spawn(self._reap)
+            self.ledger.leases.state(NAME)
+            self.ledger.pilots.set(NAME, PILOT, min=None, max=None)
             for job in promises.all_jobs(self):
                 if job.state in ("held", "suspended") and job.request is None:
                     request(self.ledger, [job], Action.RELEASE if job.state == "held" else Action.RESUME, "user")
@@ -190,21 +217,47 @@ class World:
         is_empty = not (self.cluster.live or self.cluster.on_the_way or self.cluster.directories)
         return is_empty and not self.ledger.sets.present_on(NAME)
 
+    def run_of(self, set_id):
+        return self.ledger.sets.get(set_id).owner.run_id
+
     def _start_run(self):
+        self.runs[run_id := new_token()] = "running"
+        set_id = self._start_set(run_id, self.random.choice([None, StepOfRun("first", STEPS)]))
+        self.unread += [set_id] if self.ledger.sets.get(set_id).step else []
+
+    def _start_readers(self):
+        """As Airflow would, some time after the first step's check."""
+        for first in [one for one in map(self.ledger.sets.get, self.unread) if one.collected_at]:
+            if self.random.random() < 0.3:
+                self.unread.remove(first.id)
+                run_id = first.owner.run_id
+                if first.result_state == "succeeded" and self.runs[run_id] == "running":
+                    self.struck["second step"] += 1
+                    self._start_set(run_id, StepOfRun("second", STEPS, {"first": first.id}))
+                else:
+                    self.runs[run_id] = "failed"
+
+    def _start_set(self, run_id, step):
         set_id, choose = new_token(), self.random.choice
-        handling = Handling(
-            submit_as=choose(["separate", "array", "packed"]),
+        policy = RunPolicy(
+            submit_as=choose(["separate", "array", "packed", "packed"]),
             retry={"attempts": choose([1, 3]), "on": ["node_failure", "lost", "exit_code", "signal", "stalled"]},
             workers={"count": choose([1, 2])},
+            checkpoint=choose([None, None, {"segments": 3}]),
             stop_on_failure=self.random.random() < 0.1,
         )
-        kind = Kind.PACKED if handling.submit_as == "packed" else Kind.BATCH
-        jobs = [Job(job_id(set_id, n), set_id, n, NAME, kind) for n in range(choose([1, 3, 5]))]
-        job_set = JobSet(set_id, "test", Owner("ours", "dag", set_id, "submit"), handling, len(jobs), self.now())
-        placement = Placement(set_id, NAME, [Variant([], cpus=1)] * 2, LANES, f"/scratch/{set_id}", staged=True)
+        packed = policy.submit_as == "packed"
+        own = {"packed": packed, "segment": 0 if policy.checkpoint else None}
+        jobs = [Job(job_id(set_id, n), set_id, n, NAME, **own) for n in range(choose([1, 3, 5]))]
+        owner = Owner("ours", "dag", run_id, f"{step.name}.submit" if step else "submit")
+        job_set = JobSet(set_id, "test", owner, policy, len(jobs), self.now(), step=step)
+        variants = [Variant([], cpus=1), Variant([], cpus=LANES)]
+        pool = choose([{"pilot": PILOT}, {"pool": OWN_POOL}]) if packed else {}
+        placement = Placement(set_id, NAME, variants, f"/scratch/{set_id}", staged=True, **pool)
         self.ledger.sets.record(job_set, jobs, [placement], None)
         self.cluster.directories.add(placement.directory)
-        self.runs[set_id] = "running"
+        self.sets.append(set_id)
+        return set_id
 
     async def _reap(self):
         for finding in await reap(self.engine, self._run_states):
@@ -215,20 +268,13 @@ class World:
         for run in answers:
             if run not in self._erred and self.chance("airflow errs once"):
                 self._erred.add(run)
+                self.seemed_gone.add(run[1])
                 answers[run] = None
         return answers
 
-    async def _harvest(self, engine, job_set, placement, jobs, store):
-        async with self.site.round_trip():
+    async def _gather_files(self, engine, job_set, placement, jobs, store, patience):
+        async with self.backend.round_trip():
             if placement.directory not in self.cluster.directories:
-                return {job.id: Harvest(store, missing=["its directory is gone"]) for job in jobs}
+                return {job.id: JobFiles(store, missing=["its directory is gone"]) for job in jobs}
             self.copied |= {job.token for job in jobs}
-            return {job.id: Harvest(store) for job in jobs}
-
-    async def _remove(self, shell, directory, set_id):
-        async with self.site.round_trip():
-            try:
-                promises.check_removal(self, directory, set_id)
-            except AssertionError as error:
-                self.broken.append(error)
-            self.cluster.directories.discard(directory)
+            return {job.id: JobFiles(store) for job in jobs}

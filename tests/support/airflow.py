@@ -34,6 +34,8 @@ _SETTINGS = {
         "executor": "LocalExecutor",
         "parallelism": 8,
         "load_examples": False,
+        # The first question to a DAG processor costs it seconds of CPU, and a file that times out is not parsed again.
+        "dagbag_import_timeout": 240,
         "dags_are_paused_at_creation": False,
         "plugins_folder": PLUGINS,
         "hostname_callable": "socket.gethostname",
@@ -56,13 +58,15 @@ _SETTINGS = {
         "refresh_interval": 1,
         "bundle_refresh_check_interval": 1,
         "min_file_process_interval": 3600,
+        "dag_file_processor_timeout": 300,
         "print_stats_interval": 0,
+        "stale_dag_threshold": 10,
     },
     "workers": {
         "min_heartbeat_interval": 2,
         "max_failed_heartbeats": 10,
         "execution_api_timeout": 30,
-        "execution_api_retry_wait_max": 5,
+        "execution_api_retry_wait_max": 2,
     },
 }
 
@@ -73,6 +77,8 @@ class Airflow(Server):
         self.url = f"http://127.0.0.1:{self.port}"
         self._passwords = {user: secrets.token_hex(8) for user in USERS}
         self._components, self._clients = {}, []
+        self.own_env = {}
+        """What a component has on top of `env`, by its name."""
         self.env = {
             **{key: value for key, value in os.environ.items() if not key.startswith("AIRFLOW")},
             **{
@@ -151,23 +157,27 @@ class Airflow(Server):
     def api(self):
         return self.client("admin")
 
-    def reparse(self):
-        """Have the DAG files parsed again, for when a file that they read has changed."""
-        for file in self.dags_folder.rglob("*.py"):
+    def reparse(self, *names):
+        """Have these DAG files parsed again, or all, for when a file that they read has changed."""
+        for file in [self.dags_folder / name for name in names] or self.dags_folder.rglob("*.py"):
             file.touch()
+
+    def reparse_until(self, check, *names):
+        """Airflow misses a change that comes while it is parsing the file."""
+        return wait_until(lambda: check() or self.reparse(*names), 120, self.import_errors)
 
     def import_errors(self):
         """The error of each file that has one, by the file's name."""
         errors = self._call("GET", "/importErrors")["import_errors"]
         return {error["filename"]: error["stack_trace"] for error in errors}
 
-    def wait_for_dag(self, dag_id, timeout=90):
-        def is_loaded():
-            reply = self.api.get(f"/dags/{dag_id}")
-            return reply.is_success and not reply.json()["is_stale"]
+    def has_dag(self, dag_id):
+        reply = self.api.get(f"/dags/{dag_id}")
+        return reply.is_success and not reply.json()["is_stale"]
 
+    def wait_for_dag(self, dag_id, timeout=240):
         wait_until(
-            is_loaded,
+            lambda: self.has_dag(dag_id),
             timeout,
             lambda: f"DAG {dag_id}. Import errors: {self.import_errors()}\n{self._tails('dag-processor')}",
         )
@@ -234,7 +244,7 @@ class Airflow(Server):
             [*_AIRFLOW, *(command or COMPONENTS[name])],
             self.root / f"{name}.log",
             cwd=self.root,
-            env={**self.env, **(env or {}), _MARK: str(self.root)},
+            env={**self.env, **self.own_env.get(name, {}), **(env or {}), _MARK: str(self.root)},
         )
 
     def _is_healthy(self, name):

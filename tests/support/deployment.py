@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 from airflow_hpc.ledger.ledger import Ledger
-from airflow_hpc.model.job import Kind
 from tests.support.airflow import Airflow
 from tests.support.waiting import wait_until
 
@@ -56,6 +55,12 @@ class Deployment:
         partial.write_text(json.dumps(self.clusters, indent=1))
         partial.replace(partial.with_suffix(".yaml"))
 
+    def store_connection(self, conn_id, sshd):
+        """In Airflow's database."""
+        stored = json.loads(sshd.connection())
+        stored |= {"connection_id": conn_id, "extra": json.dumps(stored["extra"])}
+        self.airflow.api.post("/connections", json=stored).raise_for_status()
+
     def write_experiment(self, name, **keys):
         env = {"RUNS": str(self.root / f"{name}.runs"), **keys.pop("env", {})}
         (self.experiments / name).mkdir(exist_ok=True)
@@ -64,9 +69,7 @@ class Deployment:
     def add_experiment(self, name, **keys):
         """Returns its DAG's id, once Airflow has it."""
         self.write_experiment(name, **keys)
-        with (self.dags / "experiments.py").open("a") as file:
-            file.write(f"# {name}\n")
-        self.airflow.wait_for_dag(f"hpc_{name}")
+        self.airflow.reparse_until(lambda: self.airflow.has_dag(f"hpc_{name}"), "experiments.py")
         return f"hpc_{name}"
 
     def add_dag(self, dag_id, source):
@@ -80,7 +83,12 @@ class Deployment:
 
     def jobs(self, dag_id, run_id):
         sets = self.ledger.sets.of_run(run_id, dag_id)
-        return [job for s in sets for job in self.ledger.jobs.of_set(s.id) if job.kind is not Kind.WORKER]
+        return [job for s in sets for job in self.ledger.jobs.of_set(s.id)]
+
+    def in_slurm(self, job):
+        """The states of all batch jobs that were ever submitted from the job's set."""
+        lines = self.slurm.run("squeue", "-h", "-t", "all", "-o", "%T %Z").splitlines()
+        return [line.split()[0] for line in lines if job.set_id in line]
 
     def wait_for_jobs(self, dag_id, run_id, *states, timeout=120):
         """Until the run has jobs, and all are in one of the states."""

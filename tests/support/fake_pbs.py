@@ -23,9 +23,10 @@ import traceback
 from pathlib import Path
 
 from tests.support.fake_pbs_job import SERVER, Job
+from tests.support.fake_pbs_nodes import Share, node_records, record
 from tests.support.fake_pbs_words import OPTIONS, REFUSALS, RESOURCES, VERSIONS
 
-COMMANDS = ("qsub", "qstat", "qselect", "qdel", "qhold", "qrls", "qsig")
+COMMANDS = ("qsub", "qstat", "qselect", "qdel", "qhold", "qrls", "qsig", "pbsnodes")
 SLOTS = 64
 
 
@@ -38,6 +39,7 @@ class FakePbs:
         self.root, self.dialect, self.history = root, dialect, history
         self.bin_dir = root / "bin"
         self._torque = dialect == "torque"
+        self._default_queue = "batch" if self._torque else "workq"
         self._jobs: dict[str, Job] = {}
         self._numbers = itertools.count(1)
         self._calls: list[str] = []
@@ -53,6 +55,9 @@ class FakePbs:
             call = shlex.join([*client, str(self._address), name])
             (self.bin_dir / name).write_text(f'#!/bin/sh\nexec {call} "$@"\n')
             (self.bin_dir / name).chmod(0o755)
+        pbsdsh = [sys.executable, "-S", str(Path(__file__).with_name("fake_pbs_dsh.py")), dialect, str(root / "spool")]
+        (self.bin_dir / "pbsdsh").write_text(f'#!/bin/sh\nexec {shlex.join(pbsdsh)} "$@"\n')
+        (self.bin_dir / "pbsdsh").chmod(0o755)
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
@@ -70,8 +75,13 @@ class FakePbs:
         return list(self._calls)
 
     def rename(self, batch_id: str, name: str):
-        """As if the id had gone to another job."""
+        """As `qalter -N` does."""
         self._jobs[_key(batch_id)].name = name
+
+    def recycle(self, batch_id: str, name: str):
+        """As if the id had gone to another job."""
+        self.rename(batch_id, name)
+        self._jobs[_key(batch_id)].environment["PBS_O_WORKDIR"] = str(self.root / "home")
 
     def stop(self):
         self._stopping.set()
@@ -80,7 +90,7 @@ class FakePbs:
         shutil.rmtree(self._address.parent, ignore_errors=True)
         for job in self._jobs.values():
             if job.started and not job.ended:
-                job.signal(signal.SIGKILL)
+                job.clear_nodes()
                 job.process.wait()
                 job.ended = time.time()
 
@@ -120,8 +130,8 @@ class FakePbs:
                 if self._command == "qsub":
                     self._qsub(options, Path(cwd), Path(cwd, *operands), environment)
                 else:
-                    handler = {"qstat": self._qstat, "qselect": self._qselect}.get(words[0], self._control)
-                    handler(dict(options), operands)
+                    handlers = {"qstat": self._qstat, "qselect": self._qselect, "pbsnodes": self._pbsnodes}
+                    handlers.get(words[0], self._control)(dict(options), operands)
         except Refusal as refusal:
             self._refuse(*refusal.args)
         except getopt.GetoptError as error:
@@ -165,20 +175,23 @@ class FakePbs:
         options = dict(pairs)
         resources = _listed(pairs, "-l")
         walltime = self._check(options, resources)
+        passed = [item for flag, value in pairs if flag == "-v" for item in value.split(",")]
+        if not self._torque and any("=" not in item and item not in environment for item in passed):
+            raise Refusal("unset variable")
         indices = [None]
         if span := options.get("-t" if self._torque else "-J"):
-            first, last = map(int, span.partition("%")[0].split("-"))
-            if not self._torque and (first >= last or options.get("-r") == "n"):
+            indices = _indices(span.partition("%")[0])
+            if not self._torque and (len(indices) < 2 or "," in span or options.get("-r") == "n"):
                 raise getopt.GetoptError("illegal -J value")
-            indices = range(first, last + 1)
         number = next(self._numbers)
         copy = self.root / "spool" / f"{number}.SC"
         shutil.copyfile(script, copy)
         copy.chmod(0o700)
-        name, queue = options.get("-N", script.name), options.get("-q", "batch" if self._torque else "workq")
+        name, queue = options.get("-N", script.name), options.get("-q", self._default_queue)
         variables = {
             **(environment if "-V" in options else {"PATH": environment["PATH"]}),
             **{key: value or environment.get(key, "") for key, value in _listed(pairs, "-v").items()},
+            **Share.of(resources).variables(self._torque),
             "HOME": str(self.root / "home"),
             "USER": getpass.getuser(),
             "PBS_O_WORKDIR": str(cwd),
@@ -201,6 +214,7 @@ class FakePbs:
                 walltime=walltime,
                 held="-h" in options,
                 not_before=_start_time(options["-a"]) if "-a" in options else 0,
+                share=Share.of(resources),
             )
             self._jobs[_key(job.id)] = job
         self._stdout.append(f"{number}{'[]' if span else ''}.{SERVER}\n")
@@ -215,7 +229,7 @@ class FakePbs:
         """Returns the walltime."""
         if options.get("-q") == "disabled":
             raise Refusal("disabled")
-        if options.get("-q", "workq") not in ("workq", "batch", "stopped"):
+        if options.get("-q", "workq").removesuffix(f"@{SERVER}") not in ("workq", "batch", "stopped"):
             raise Refusal("no queue")
         if unknown := resources.keys() - RESOURCES:
             raise Refusal("resource", min(unknown))
@@ -223,7 +237,23 @@ class FakePbs:
             raise Refusal("walltime")
         return sum(int(part) * 60**power for power, part in enumerate(reversed(clock.split(":")))) or None
 
+    def _pbsnodes(self, *_):
+        self._stdout += node_records(
+            [job for job in self._jobs.values() if job.started and not job.ended], self._torque
+        )
+
     def _qstat(self, options, ids):
+        if "-B" in options:
+            self._stdout.append(record(f"Server: {SERVER}", {"default_queue": self._default_queue}))
+        elif "-Q" in options:
+            for name in ("workq", "batch", "stopped", "disabled"):
+                self._stdout.append(
+                    record(f"Queue: {name}", {"enabled": name != "disabled", "started": name != "stopped"})
+                )
+        else:
+            self._qstat_jobs(options, ids)
+
+    def _qstat_jobs(self, options, ids):
         if "-x" in options and not self.history:
             raise Refusal("no history", ",".join(ids))
         faults = []
@@ -291,6 +321,11 @@ class FakePbs:
 
 def _key(batch_id):
     return batch_id.partition(".")[0]
+
+
+def _indices(text):
+    spans = (re.fullmatch(r"(\d+)(?:-(\d+)(?::(\d+))?)?", span) for span in text.split(","))
+    return [index for span in spans for index in range(int(span[1]), int(span[2] or span[1]) + 1, int(span[3] or 1))]
 
 
 def _directives(script):

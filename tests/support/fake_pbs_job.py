@@ -1,6 +1,7 @@
 """A job of the PBS stand-in: its process, and its `qstat -f` record."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -10,6 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+from tests.support.fake_pbs_dsh import TASK_OF
+from tests.support.fake_pbs_nodes import Share
+from tests.support.processes import kill, processes_with
 
 SERVER = "vm"
 KILL_DELAY = 3
@@ -28,6 +33,7 @@ class Job:
     walltime: int | None
     held: bool
     not_before: float
+    share: Share
     process: subprocess.Popen | None = None
     started: float | None = None
     ended: float | None = None
@@ -51,14 +57,18 @@ class Job:
         return self.script.with_name(f"{self.id}.{stream}")
 
     def start(self):
-        with self.spool(0).open("wb") as stdout, self.spool(1).open("wb") as stderr:
+        variables = {**self.environment, "PBS_JOBID": self.id, "PBS_JOBNAME": self.name}
+        variables |= {"PBS_NODEFILE": str(self.spool("nodes")), "PBS_NODENUM": "0"}
+        self.spool("nodes").write_text(self.share.node_file())
+        self.spool("variables").write_text(json.dumps(variables))
+        with self.spool(0).open("ab") as stdout, self.spool(1).open("ab") as stderr:
             self.process = subprocess.Popen(
                 [self.script] if self.script.read_bytes().startswith(b"#!") else ["sh", self.script],
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
                 cwd=self.environment["HOME"],
-                env={**self.environment, "PBS_JOBID": self.id, "PBS_JOBNAME": self.name},
+                env=variables,
                 umask=0o077,
                 start_new_session=True,
             )
@@ -71,6 +81,11 @@ class Job:
                 if os.getsid(pid) == self.process.pid:
                     os.kill(pid, number)
 
+    def clear_nodes(self):
+        self.signal(signal.SIGKILL)
+        if self.spool("tasks").exists():
+            kill(processes_with(TASK_OF, str(self.script.with_name(self.id))))
+
     def kill(self, verdict, delay=KILL_DELAY):
         self.verdict = self.verdict or verdict
         self.kill_at = min(self.kill_at or float("inf"), time.time() + delay)
@@ -80,7 +95,7 @@ class Job:
     def watch(self, walltime_verdict):
         now = time.time()
         if (code := self.process.poll()) is not None:
-            self.signal(signal.SIGKILL)
+            self.clear_nodes()
             self.ended, self.exit_status = now, self.verdict or (code if code >= 0 else 128 - code)
             for stream, log in enumerate(self.logs):
                 with contextlib.suppress(OSError):
@@ -99,7 +114,7 @@ class Job:
             "job_state": state,
             "queue": self.queue,
             "Account_Name": self.account,
-            "exec_host": self.started and f"{SERVER}/0",
+            "exec_host": self.started and "+".join(f"{host}/0" for host in self.share.hosts),
             "Hold_Types": "u" if self.held else "n",
             "Resource_List.walltime": self.walltime and _clock(self.walltime),
             **({} if torque else {"stime": _date(self.started), "obittime": _date(self.ended)}),

@@ -26,6 +26,7 @@ REFUSALS = {
         "disabled": (173, "qsub: Queue is not enabled\n"),
         "resource": (187, "qsub: Unknown resource Resource_List.{id}\n"),
         "walltime": (166, "qsub: Illegal attribute or resource value Resource_List.walltime\n"),
+        "unset variable": (1, "qsub: cannot send environment with the job\n"),
         "crlf": (1, "qsub: script contains cr, lf\n"),
     },
     "torque": {
@@ -56,14 +57,16 @@ VERSIONS = {"pbspro": "pbs_version = 23.06.06\n", "torque": "Version: 6.1.3\n"}
 OPTIONS = {
     "pbspro": {
         "qsub": "a:A:c:C:e:fhj:J:k:l:m:M:N:o:p:q:r:R:S:u:v:VW:XzP:",
-        "qstat": "Eftwx",
+        "qstat": "BEfQtwx",
+        "pbsnodes": "av",
         "qselect": "N:Tu:x",
         "qdel": "W:",
         "qsig": "s:",
     },
     "torque": {
         "qsub": "a:A:b:c:C:d:D:e:EfF:hi:j:k:K:l:L:m:M:nN:o:p:P:q:r:S:t:T:u:v:Vw:W:Xxz",
-        "qstat": "1ft",
+        "qstat": "1BfQt",
+        "pbsnodes": "a",
         "qselect": "N:s:u:",
         "qsig": "s:",
     },

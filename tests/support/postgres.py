@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -57,6 +58,18 @@ class Postgres(Server):
         with psycopg.connect(f"postgresql://{self._address}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"postgresql+psycopg://{self._address}/{name}"
+
+    @contextmanager
+    def refusing(self, url):
+        """One database drops its clients and takes no new ones, while the others go on."""
+        name = url.rpartition("/")[2]
+        with psycopg.connect(f"postgresql://{self._address}/postgres", autocommit=True) as connection:
+            connection.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+            connection.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+            try:
+                yield
+            finally:
+                connection.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
 
     @property
     def _address(self):

@@ -20,9 +20,15 @@ def program(name):
 
 def require(name):
     """The program's path. Without it a test is skipped, except in CI, where it fails."""
+    return find_program(name) or give_up(f"{name} is not installed.")
+
+
+def require_root():
+    if os.geteuid():
+        give_up("It needs root, to have users of its own.")
+
+
+def give_up(why):
     import pytest  # Benchmarks use this module without pytest.
 
-    if path := find_program(name):
-        return path
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    return give_up(f"{name} is not installed.")
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)

@@ -1,4 +1,4 @@
-"""A real S3 store on loopback: SeaweedFS, with one bucket and one pair of keys."""
+"""A real S3 store on loopback: SeaweedFS, with one bucket, an owner's keys, and keys for one prefix."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from tests.support.programs import program
 from tests.support.waiting import free_port, is_listening
 
 BUCKET = "results"
+PREFIX = "team"
 _FLAGS = {
     "ip": "127.0.0.1",
     "ip.bind": "127.0.0.1",
@@ -38,6 +39,7 @@ class S3(Server):
             ports.add(free_port())
         self._ports = dict(zip(names, ports, strict=True))
         self._key, self._secret = secrets.token_hex(8), secrets.token_hex(16)
+        self.prefix_keys = {"key": secrets.token_hex(8), "secret": secrets.token_hex(16)}
         self.endpoint = f"http://127.0.0.1:{self._ports['s3.port']}"
         self.env = {
             "AWS_ACCESS_KEY_ID": self._key,
@@ -62,7 +64,10 @@ class S3(Server):
         self.root.mkdir(parents=True, exist_ok=True)
         keys = [{"accessKey": self._key, "secretKey": self._secret}]
         identity = {"name": "test", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
-        (self.root / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        keys = [{"accessKey": self.prefix_keys["key"], "secretKey": self.prefix_keys["secret"]}]
+        actions = [f"{action}:{BUCKET}/{PREFIX}/*" for action in ("Read", "Write", "List")]
+        limited = {"name": "limited", "credentials": keys, "actions": actions}
+        (self.root / "s3.json").write_text(json.dumps({"identities": [identity, limited]}))
         paths = {"dir": ".", "s3.config": "s3.json", "s3.localSocket": "s3.sock", "filer.localSocket": "filer.sock"}
         flags = [f"-{name}={value}" for name, value in (_FLAGS | self._ports | paths).items()]
         command = [program("weed"), "-logtostderr", "server", *flags]

@@ -1,4 +1,4 @@
-"""A real one-node Slurm cluster on loopback."""
+"""A real Slurm cluster on loopback."""
 
 import contextlib
 import getpass
@@ -20,15 +20,14 @@ _CONFIG = """\
 ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort={controller_port}
-SlurmdPort={node_port}
 SlurmUser={user}
 SlurmdUser={user}
-AuthInfo=socket={root}/munge.socket
+AuthInfo=socket={root}/munge.socket,cred_expire={requeue_delay}
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 StateSaveLocation={root}/state
-SlurmdSpoolDir={root}/spool
+SlurmdSpoolDir={root}/spool{per_node}
 SlurmctldPidFile={root}/slurmctld.pid
-SlurmdPidFile={root}/slurmd.pid
+SlurmdPidFile={root}/slurmd-%n.pid
 MailProg=/bin/true
 MpiDefault=none
 ProctrackType=proctrack/linuxproc
@@ -36,16 +35,16 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,default_queue_depth=1000{more_scheduling}
 ReturnToService=2
 KillWait=2
 MessageTimeout=4
 MaxJobCount=50000
 MaxArraySize=10001
 {settings}
-NodeName=localhost NodeAddr=127.0.0.1 CPUs={cpus} RealMemory=1048576
-PartitionName=debug Nodes=localhost Default=YES State=UP
-PartitionName=closed Nodes=localhost State=DRAIN
+{nodes}
+PartitionName=debug Nodes=ALL Default=YES State=UP
+PartitionName=closed Nodes=ALL State=DRAIN
 """
 
 _SHIM = """\
@@ -59,6 +58,11 @@ exec {path} "$@"
 class SlurmCluster(Server):
     """Memory is not counted, so any request up to 1 TB is accepted. `settings` are lines of slurm.conf."""
 
+    nodes = ("localhost",)
+    requeue_delay = 120
+    more_scheduling = ""
+    more_of_a_node = ""
+
     def __init__(self, root: Path, cpus=256, **settings):
         self.root, self.cpus, self.settings = root, cpus, settings
         self.bin_dir = root / "bin"
@@ -71,14 +75,19 @@ class SlurmCluster(Server):
     def start(self):
         self._write_files()
         self._start_munge()
+        self._start_slurm()
+
+    def _start_slurm(self):
         self.start_controller()
-        self._spawn("slurmd", "-D", "-N", "localhost").wait_until(
-            lambda: self.run("sinfo", "-h", "-p", "debug", "-o", "%t").strip() == "idle"
-        )
+        for daemon in [self.start_node(node) for node in self.nodes]:
+            daemon.wait_until(lambda: self.run("sinfo", "-h", "-p", "debug", "-o", "%t").strip() == "idle")
+
+    def start_node(self, node):
+        return self._spawn("slurmd", "-D", "-N", node)
 
     def stop(self):
         try:
-            if "slurmd" in self._daemons:
+            if any(name.startswith("slurmd") and name != "slurmdbd" for name in self._daemons):
                 self.start_controller()
                 self.cancel_all()
         finally:
@@ -88,11 +97,15 @@ class SlurmCluster(Server):
 
     def run(self, command, *arguments):
         """The output of a Slurm command, which must succeed. It does not count among `calls`."""
-        words = [program(command), *map(str, arguments)]
+        words = [*self.inside(), program(command), *map(str, arguments)]
         done = subprocess.run(words, env=self.env, cwd=self.root, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"{command} exited {done.returncode}: {done.stderr}")
         return done.stdout
+
+    def inside(self):
+        """What goes before a command, so that it runs on the cluster."""
+        return []
 
     def calls(self, command=None):
         """The command lines that went through `bin_dir`, oldest first."""
@@ -113,8 +126,9 @@ class SlurmCluster(Server):
 
     def cancel_all(self):
         def none_left():
-            self.run("scancel", "--quiet", "--user", getpass.getuser())
-            return not self.run("squeue", "-h", "-o", "%i")
+            if live := self.run("squeue", "-h", "-o", "%F").split():
+                self.run("scancel", "--quiet", *live)
+            return not live
 
         wait_until(none_left, 120, lambda: f"all jobs to end.\n{tail(self.root / 'slurmctld.log')}")
 
@@ -135,13 +149,20 @@ class SlurmCluster(Server):
         self.config_file.write_text(
             _CONFIG.format(
                 root=self.root,
+                per_node="/%n" * (len(self.nodes) > 1),  # It holds sockets, whose paths must be short.
                 user=getpass.getuser(),
-                cpus=self.cpus,
+                requeue_delay=self.requeue_delay,
+                more_scheduling=self.more_scheduling,
                 controller_port=self._port,
-                node_port=free_port(),
+                nodes="\n".join(
+                    f"NodeName={node} NodeAddr=127.0.0.1 Port={free_port()} CPUs={self.cpus} RealMemory=1048576"
+                    + self.more_of_a_node
+                    for node in self.nodes
+                ),
                 settings="\n".join(f"{key}={value}" for key, value in self.settings.items()),
             )
         )
+        (self.root / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         config, log = shlex.quote(str(self.config_file)), shlex.quote(str(self._calls))
         for name in COMMANDS:
             shim = self.bin_dir / name
@@ -163,6 +184,8 @@ class SlurmCluster(Server):
             f"--seed-file={self.root}/munge.seed",
         ).wait_until(socket.exists)
 
-    def _spawn(self, name, *arguments):
-        self._daemons[name] = Daemon([program(name), *arguments], self.root / f"{name}.log", env=self.env)
+    def _spawn(self, command, *arguments, name=None):
+        name = name or command
+        words = [*self.inside(), program(command), *arguments]
+        self._daemons[name] = Daemon(words, self.root / f"{name}.log", env=self.env)
         return self._daemons[name]

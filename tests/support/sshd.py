@@ -15,10 +15,13 @@ from tests.support.waiting import free_port
 
 
 class Sshd(Server):
-    """`options` are lines of sshd_config, such as `MaxSessions=2`."""
+    """`options` are lines of sshd_config, such as `MaxSessions=2`.
 
-    def __init__(self, root: Path, **options):
-        self.root, self.options = root, options
+    With `inside`, a command that enters a test site, it serves that site's users, in their own homes.
+    """
+
+    def __init__(self, root: Path, inside=(), **options):
+        self.root, self.inside, self.options = root, inside, options
         self.port, self.user = free_port(), getpass.getuser()
         self.home = root / "home"
         self.home.mkdir(parents=True, exist_ok=True)
@@ -39,7 +42,7 @@ class Sshd(Server):
         config = self.root / "sshd_config"
         config.write_text("".join(f"{key} {value}\n" for key, value in self._settings().items()))
         starts = self._count("Server listening")
-        self._daemon = Daemon([program("sshd"), "-D", "-e", "-f", config], self._log)
+        self._daemon = Daemon([*self.inside, program("sshd"), "-D", "-e", "-f", config], self._log)
         self._daemon.wait_until(lambda: self._count("Server listening") > starts)
 
     def stop(self):
@@ -50,7 +53,7 @@ class Sshd(Server):
             self._daemon.process.wait()
             self._daemon = None
 
-    def connection(self, **extra):
+    def connection(self, user=None, **extra):
         """The value of an `AIRFLOW_CONN_…` variable. An extra that is `None` is left out."""
         extra = {
             "key_file": str(self.key_file),
@@ -63,7 +66,7 @@ class Sshd(Server):
                 "conn_type": "ssh",
                 "host": "127.0.0.1",
                 "port": self.port,
-                "login": self.user,
+                "login": user or self.user,
                 "extra": {key: value for key, value in extra.items() if value is not None},
             }
         )
@@ -99,7 +102,7 @@ class Sshd(Server):
             "Subsystem": "sftp internal-sftp",
             **self.options,
             # An empty home keeps the user's start-up files out of sessions.
-            "SetEnv": f"{self.options.get('SetEnv', '')} HOME={self.home}",
+            **({} if self.inside else {"SetEnv": f"{self.options.get('SetEnv', '')} HOME={self.home}"}),
         }
 
 

@@ -15,7 +15,7 @@ def questions(lab, monkeypatch):
     """The URLs that ask for task states. Every task has been marked failed."""
     urls = []
 
-    def get_task_states(dag_id, run_ids):
+    def get_task_states(dag_id, run_ids, task_ids):
         urls.append(httpx.URL("/task-instances/states", params={"dag_id": dag_id, "run_ids": run_ids}))
         return {run_id: {"wait": "failed"} for run_id in run_ids}
 
@@ -25,7 +25,7 @@ def questions(lab, monkeypatch):
 
 
 def test_hundreds_of_runs_marked_at_once(questions):
-    marked = [kills.Kill("dag", f"manual__2026-01-01T00:00:00.{n:06}+00:00", "wait", [f"s{n}"]) for n in range(300)]
+    marked = [kills.Kill("dag", f"manual__2026-01-01T00:00:00.{n:06}+00:00", "wait", -1, [f"s{n}"]) for n in range(300)]
     assert kills._settle(marked) == {kill.set_ids[0] for kill in marked}
     assert max(len(str(url)) for url in questions) < 8000
 
@@ -50,4 +50,16 @@ def test_a_kill_is_noted_once_whichever_way_it_comes(monkeypatch, message, calls
             await trigger.on_kill()
 
     asyncio.run(kill())
-    assert noted == [kills.Kill("dag", "run", "wait_2", ["set"])] * notes
+    assert noted == [kills.Kill("dag", "run", "wait", 2, ["set"])] * notes
+
+
+def test_it_does_not_fire_before_the_scheduler_can_have_heard_of_the_deferral(monkeypatch):
+    async def fires_at_once(task_instance):
+        trigger = job.HpcJobTrigger(["ended"])
+        monkeypatch.setattr(trigger, "_kill", lambda: task_instance)
+        firing = asyncio.ensure_future(anext(trigger.run()))
+        await asyncio.wait([firing], timeout=0.2)
+        return not firing.cancel()
+
+    monkeypatch.setattr(job, "follow", lambda set_ids: asyncio.sleep(0))
+    assert [asyncio.run(fires_at_once(task_instance)) for task_instance in (None, "a task's")] == [True, False]

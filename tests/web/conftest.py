@@ -31,14 +31,20 @@ class ByDag(SimpleAuthManager):
 
 
 @pytest.fixture
-def client(lab, monkeypatch):
-    """Logged in as `admin`, by cookie."""
+def page_server(lab, monkeypatch):
     monkeypatch.setattr(airflow_app._AuthManagerState, "instance", ByDag())
     monkeypatch.setattr(DagModel, "get_team_name", lambda dag_id: None)
     monkeypatch.setattr(DagModel, "get_dag_id_to_team_name_mapping", lambda dag_ids: {})
     page = create_app(lambda: Engine("the API server", connect, lab.settings, lab.ledger))
     server = FastAPI(lifespan=lambda _: page.router.lifespan_context(page))
     server.mount("/hpc", page)
-    with TestClient(server, base_url="http://testserver/hpc", cookies={"_token": "admin"}) as client:
-        client.page = page
+    server.state.page = page
+    return server
+
+
+@pytest.fixture
+def client(page_server):
+    """Logged in as `admin`, by cookie."""
+    with TestClient(page_server, base_url="http://testserver/hpc", cookies={"_token": "admin"}) as client:
+        client.page = page_server.state.page
         yield client

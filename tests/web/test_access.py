@@ -8,6 +8,7 @@ METRICS = {"speed": {"pattern": r"speed (\d+)", "better": "higher"}}
 
 @pytest.fixture
 def collected(lab):
+    lab.configure(pilots={"small": {}})
     job_set = lab.submit("echo speed 5; echo classified", name="classified", metrics=METRICS)
     [job] = lab.finish(job_set)
     lab.collect(job_set)
@@ -103,9 +104,11 @@ def test_bad_input_is_named(client, path, status, words):
     assert ("json" in reply.headers["content-type"]) == path.startswith("/api/")
 
 
-def test_a_timeline_does_not_name_another_dag(lab, client):
-    job_set = lab.stage("true")
-    for actor in ("task dag.wait", "task classified.wait"):
+def test_a_timeline_names_another_dags_task_only_to_those_who_may_read_it(lab, client):
+    job_set, _ = (lab.stage("true", owner=lab.owner(dag_id=dag_id)) for dag_id in ("theirs", "classified"))
+    for actor in ("task theirs.wait", "task classified.wait"):
         lab.ledger.events.add(job_set.id, "test", "polled", actor)
-    events = client.get(f"/api/jobs/{job_set.id}-0").json()["events"]
-    assert [event["by"] for event in events if event["why"] == "polled"] == ["task dag.wait", "another DAG's task"]
+    for user, other in (("admin", "task classified.wait"), ("outsider", "another DAG's task")):
+        log_in(client, user)
+        events = client.get(f"/api/jobs/{job_set.id}-0").json()["events"]
+        assert [event["by"] for event in events if event["why"] == "polled"] == ["task theirs.wait", other]

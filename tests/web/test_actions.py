@@ -1,4 +1,6 @@
-from airflow_hpc.model.states import State
+from airflow_hpc.engine.control import request
+from airflow_hpc.model.errors import ClusterError
+from airflow_hpc.model.states import Action, State
 from airflow_hpc.web import actions
 
 
@@ -72,3 +74,21 @@ def test_a_drained_cluster_gets_no_job_until_the_switch_is_off(lab, client):
     client.post("/api/clusters/test/drain", json={"drained": False}).raise_for_status()
     lab.wait_for(job_set, State.SUCCEEDED)
     assert client.post("/api/clusters/absent/drain", json={"drained": True}).status_code == 404
+
+
+def test_a_suspend_whose_reply_was_lost_is_undone_by_its_withdrawal(slurm_lab, monkeypatch):
+    lab = slurm_lab
+    [job] = lab.wait_for(job_set := lab.submit('until [ -e "$RUNS" ]; do sleep 0.1; done'), State.RUNNING)
+    backend = lab.engine.backend("test")
+
+    async def tell_and_lose_the_reply(*arguments, tell=backend.tell):
+        await tell(*arguments)
+        raise ClusterError("The link has dropped.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(backend, "tell", tell_and_lose_the_reply)
+        request(lab.ledger, [job], Action.SUSPEND, "test")
+        lab.poll_until(lambda: lab.ledger.leases.state("test").error)
+    request(lab.ledger, lab.jobs(job_set), Action.RESUME, "test")
+    lab.runs_file.touch()
+    assert lab.finish(job_set, timeout=30)[0].state is State.SUCCEEDED

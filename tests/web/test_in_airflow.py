@@ -1,6 +1,5 @@
 """The page in a real Airflow: its logins, its frame, real Chromium, and Slurm over SSH."""
 
-import json
 import signal
 
 import httpx
@@ -28,10 +27,8 @@ def browser():
 @pytest.fixture(scope="module")
 def dag_id(deployment):
     """Its cluster's connection is in Airflow's database, where the API server has to find it."""
-    stored = json.loads(deployment.sshd.connection())
-    stored |= {"connection_id": "page_stored", "extra": json.dumps(stored["extra"])}
-    deployment.airflow.api.post("/connections", json=stored).raise_for_status()
-    deployment.configure("page", like="slurm", ssh_conn_id="page_stored")
+    deployment.store_connection("page_stored", deployment.sshd)
+    deployment.configure("page", like="slurm", ssh_conn_id="page_stored", pilots={"small": {"idle_timeout": 0}})
     keys = {"cluster": "page", "command": COMMAND, "params": {"GREETING": "other"}, "outputs": ["a.csv"]}
     return deployment.add_experiment("page", **keys)
 
@@ -98,7 +95,77 @@ def test_trigger_watch_read_and_cancel(deployment, dag_id, browser):
     page.get_by_role("link", name="HPC Jobs").click()
     expect(frame.locator("tbody tr")).to_have_count(1)
     expect(ours).to_contain_text("succeeded")
+
+    page.get_by_role("link", name="HPC", exact=True).click()
+    frame.get_by_role("link", name="Clusters").click()
+    resize_a_pilot(frame, deployment.ledger)
     assert [url for url in requests if not url.startswith((airflow.url, "data:", "blob:"))] == []
+    page.context.close()
+
+
+def resize_a_pilot(frame, ledger):
+    card, outcome = frame.get_by_role("region", name="Pilot small on page"), frame.get_by_role("status")
+    card.get_by_label("Min").fill("2")
+    card.get_by_label("Min").press("Enter")
+    expect(outcome).to_contain_text("min cannot be more than max, which is 1")
+    expect(card.get_by_label("Min")).to_have_value("2")
+    card.get_by_label("Min").fill("1")
+    card.get_by_role("button", name="Resize").click()
+    expect(card).to_contain_text("Resized. clusters.yaml has min 0, max 1")
+    expect(card.locator("tbody tr")).to_have_count(1)
+    state = ledger.pilots.on("page")["small"]
+    assert (state.min, state.max) == (1, None)
+
+    card.get_by_role("button", name="Reset").click()
+    expect(outcome).to_contain_text("now has min 0, max 1")
+    expect(card.get_by_label("Min")).to_have_value("0")
+
+
+def test_a_new_user_meets_refusals_a_rerun_a_reload_and_the_end_of_the_session(deployment, browser):
+    airflow, command = deployment.airflow, '[ "$N" = 1 ] || [ -e "$RUNS.mended" ]'
+    dag_id = deployment.add_experiment("newcomer", command=command, params={"WORD": "a"}, sweep={"N": [1, 2]})
+    page = log_in(browser, airflow.url, "admin", airflow.password("admin"), f"/dags/{dag_id}")
+    frame = page.frame_locator("iframe")
+    page.get_by_test_id("trigger-dag-button").click()
+    page.locator("#element_WORD").fill("two words")
+    page.get_by_role("button", name="Labels").click()
+    page.locator("#element_labels").fill("commit=4f2a\nwho=me")
+    page.get_by_test_id("trigger-dag-submit").click()
+    expect(page.get_by_text("To allow more, give this param an enum or a pattern").first).to_be_visible()
+    assert "(?:" not in page.locator("body").inner_text()
+    page.get_by_role("button", name="Run Parameters").click()
+    page.locator("#element_WORD").fill("word")
+    page.get_by_test_id("trigger-dag-submit").click()
+    page.wait_for_url("**/runs/manual__*")
+    first = httpx.URL(page.url).path.partition("/runs/")[2].partition("/")[0]
+    assert airflow.wait_for_run(dag_id, first, timeout=240) == "failed"
+    changed = airflow.trigger(dag_id, {"rerun_failed": f" {first}\n", "WORD": "other"})
+
+    page.get_by_role("link", name="HPC Jobs").click()
+    frame.get_by_role("link", name="newcomer").click()
+    expect(frame.get_by_text("commit=4f2a who=me")).to_be_visible()
+    page.reload()
+    expect(frame.get_by_text("commit=4f2a who=me")).to_be_visible()
+    (deployment.root / "newcomer.runs.mended").touch()
+    frame.get_by_role("button", name="Run the failed jobs again").click()
+    expect(frame.locator("#list tbody tr")).to_contain_text("WORD=word N=2")
+    expect(frame.locator("#list tbody tr")).to_contain_text("succeeded")
+
+    page.goto(f"{airflow.url}/dags/{dag_id}/runs/{changed}/plugin/hpc-run")
+    expect(frame.locator("#failures")).to_contain_text(
+        "that run had WORD=word, and its jobs cannot be finished with other"
+    )
+
+    for address, view in (("/hpc/?state=failed", page), ("/plugin/hpc/hpc/?state=failed", frame)):
+        page.goto(airflow.url + address)
+        expect(view.get_by_label("State")).to_have_value("failed")
+        page.context.add_cookies([{"name": "_token", "value": "from.before.a-restart", "url": airflow.url}])
+        if view is page:
+            page.reload(wait_until="commit")
+        page.locator("input[name=username]").fill("admin")
+        page.locator("input[name=password]").fill(airflow.password("admin"))
+        page.keyboard.press("Enter")
+        expect(view.get_by_label("State")).to_have_value("failed")
     page.context.close()
 
 

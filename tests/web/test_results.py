@@ -14,7 +14,7 @@ def test_a_run_is_followed_from_before_submit_to_collected(lab, client):
     assert client.get(address).json() == {"sets": []}
 
     job_set = lab.stage("exit $N", owner=lab.owner(run_id=run_id), sweep={"N": [0, 1]}, submit_as="packed")
-    expected = {"id": job_set.id, "experiment": "test", "task_id": "submit", "size": 2}
+    expected = {"id": job_set.id, "experiment": "test", "step": None, "task_id": "submit", "size": 2}
     before = {"counts": {"waiting": 2}, "collected": False, "state": None}
     assert client.get(address).json() == {"sets": [expected | before]}
     assert client.get(f"/api/sets/{job_set.id}/files").json() == {"files": []}
@@ -62,3 +62,12 @@ def test_a_download_stays_inside_the_results(lab, client):
 
     shutil.rmtree(folder)
     assert "share the results store" in client.get(address).json()["detail"]
+
+
+def test_a_sets_page_shows_its_items_once_they_are_checked(lab, client):
+    job_set = lab.submit("echo from $HPC_FIRST", ranges={"items": 7, "per_job": 3}, checks=[{"absent": "from 0"}])
+    lab.finish(job_set)
+    assert "not done" not in client.get(f"/sets/{job_set.id}").raise_for_status().text
+    lab.collect(job_set)
+    page = client.get(f"/sets/{job_set.id}").text
+    assert "4 done, 3 not done" in page and "<td>3-6</td><td>0-2</td>" in page

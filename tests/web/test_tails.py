@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from airflow_hpc.backends.shell.transport import ThisMachine
 from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.states import State
-from airflow_hpc.remote.transport import ThisMachine
 from airflow_hpc.web import tails
 from airflow_hpc.web.backend import Backend
 from tests.support.waiting import wait_until

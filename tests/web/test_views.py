@@ -3,7 +3,10 @@ import html
 import pytest
 
 from airflow_hpc.ledger import browse
+from airflow_hpc.model.errors import ClusterError
 from airflow_hpc.model.states import Action, State
+from tests.engine.cycle.test_containment import FAULTS
+from tests.support.waiting import free_port
 
 MARKUP = "<img src=x onerror=alert(1)>\"'"
 
@@ -89,6 +92,41 @@ def test_benchmarks_mark_a_regression_and_set_clusters_side_by_side(lab, client)
     assert "<th>other</th><th>test</th>" in page
     assert page.count('<path class="regressed"') == page.count("badge regressed") == page.count("badge ok") == 1
     assert '<td class="number">2</td>' in client.get("/usage").text
+
+
+@pytest.mark.parametrize("fault", ["params", "a figure", "policy", "labels", "variants"])
+def test_an_unreadable_row_is_shown_as_set_aside_and_breaks_no_view(lab, client, fault):
+    measured = lab.result("echo speed 5", metrics={"speed": {"pattern": r"speed (\d+)"}})
+    single, sweep = lab.stage("true"), lab.stage("true", repeat=2)
+    job, member = lab.job(single), lab.jobs(sweep)[0]
+    with FAULTS[fault](lab, job), FAULTS[fault](lab, member), FAULTS[fault](lab, lab.job(lab.sets[0])):
+        lab.poll_until(lambda: {mark.set_id for mark in lab.ledger.marks.on("test")} == {single.id, sweep.id})
+        for path in ("/", f"/jobs/{job.id}", f"/sets/{sweep.id}"):
+            assert "has a row with unreadable" in client.get(path).raise_for_status().text, path
+        assert client.get("/").text.count(" it failed: the ledger") == 2
+        assert "unreadable" in client.get(f"/api/jobs/{job.id}").json()["set_aside"]["reason"]
+        for path in ("/clusters", "/benchmarks", "/usage", "/api/jobs"):
+            client.get(path).raise_for_status()
+    lab.finish(single), lab.finish(sweep)
+    assert (measured.state, "et aside" in client.get("/").text) == ("succeeded", False)
+
+
+def test_a_cluster_that_a_submit_cannot_reach_is_shown_so_until_it_answers(lab, client, sshd, monkeypatch):
+    def shown():
+        [cluster] = [row for row in client.get("/api/clusters").json()["clusters"] if row["name"] == "test"]
+        return cluster["reachable"], cluster["error"]
+
+    lab.configure(ssh_conn_id="own")
+    monkeypatch.setenv("AIRFLOW_CONN_OWN", sshd.connection().replace(str(sshd.port), str(free_port())))
+    assert lab.poll()
+    assert shown() == (None, None)
+    with pytest.raises(ClusterError) as raised:
+        lab.stage("true")
+    assert shown() == (False, str(raised.value))
+    assert "test is unreachable" in client.get("/").text
+    monkeypatch.setenv("AIRFLOW_CONN_OWN", sshd.connection())
+    lab.finish(lab.submit("true"))
+    assert shown() == (True, None)
 
 
 def test_empty_views_say_what_to_do(client):

@@ -1,6 +1,7 @@
 """Applies an experiment's checks and metrics to one job's files."""
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, Protocol
@@ -14,6 +15,8 @@ from airflow_hpc.model.globs import glob_matches
 from airflow_hpc.model.measures import STREAMS, Check, Metric
 
 MAX_JSON_BYTES = 16 * 1024 * 1024
+_MOST_GAPS = 20
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # PostgreSQL refuses the first, and JSON the others.
 
 
 class JobFiles(Protocol):
@@ -37,7 +40,7 @@ class JobFiles(Protocol):
 class Reading:
     problems: list[str] = field(default_factory=list)  # Any of these fails the job.
     values: dict[str, Measurement] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)  # Why each missing value is missing.
+    notes: list[str] = field(default_factory=list)  # Why each missing value is missing, and what parsers left out.
 
 
 class _UnreadableError(Exception):
@@ -54,14 +57,19 @@ def read_job(checks: Sequence[Check], metrics: Mapping[str, Metric], files: JobF
             reading.problems += _problems(check, sources, files)
         except _UnreadableError as error:
             reading.problems.append(str(error))
-    reading.problems = list(dict.fromkeys(reading.problems))
     for name, metric in metrics.items():
         try:
             reading.values[name] = _measure(name, metric, sources)
         except _UnreadableError as error:
             reading.values[name] = Measurement(None, metric.unit, metric.better)
             reading.notes.append(f"metric '{name}' is missing: {error}")
+    reading.problems, reading.notes = _storable(reading.problems), _storable([*reading.notes, *sources.gaps])
     return reading
+
+
+def _storable(lines: Sequence[str]) -> list[str]:
+    """They quote a job's output, which may hold anything."""
+    return [_UNSTORABLE.sub("\ufffd", line) for line in dict.fromkeys(lines)]
 
 
 class _Sources:
@@ -76,6 +84,7 @@ class _Sources:
         self._matches: dict[str, dict[str, str]] = {}
         self._parsed: dict[tuple[str, str], Parsed] = {}
         self._documents: dict[str, Any] = {}
+        self.gaps: list[str] = []
 
     def _names(self, source: str) -> list[str]:
         if source in STREAMS:
@@ -108,6 +117,8 @@ class _Sources:
                 merged.values |= parsed.aliases | parsed.values
                 for problem in parsed.problems:
                     merged.reject(f"{name} is not a valid {parser} result: {problem}")
+                if len(self.gaps) < _MOST_GAPS:
+                    self.gaps += [f"left out of {name}: {gap}" for gap in parsed.gaps]
             self._parsed[source, parser] = merged
         return self._parsed[source, parser]
 

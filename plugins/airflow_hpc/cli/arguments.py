@@ -14,10 +14,12 @@ Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="NAME=VALUE", help="Keep a label with the run's metrics."),
 ]
-ClusterName = Annotated[str | None, typer.Option("--cluster", help="In place of the experiment's own.")]
+ClusterName = Annotated[
+    str | None, typer.Option("--cluster", help="A cluster to use in place of the experiment's own.")
+]
 RerunFailed = Annotated[str | None, typer.Option(metavar="RUN_ID", help="Run only the points that failed in that run.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
-JobNames = Annotated[list[str], typer.Argument(metavar="JOB...", help="Ids of jobs, sets or runs.")]
+JobNames = Annotated[list[str], typer.Argument(metavar="JOB...", help="Ids of jobs, workers, sets or runs.")]
 
 
 def assignments(given: Sequence[str] | None) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from airflow_hpc.cli.arguments import JobNames, seconds
+from airflow_hpc.model.errors import ControlError
 from airflow_hpc.model.states import Action
 
 Timeout = Annotated[
@@ -15,7 +16,7 @@ Timeout = Annotated[
 
 
 def _control(action: Action, names: Sequence[str], timeout: str | None) -> None:
-    from airflow_hpc.cli.session import with_engine
+    from airflow_hpc.embedded.session import with_engine
     from airflow_hpc.engine.control import control, find_targets
 
     limit = None if timeout is None else seconds(timeout)
@@ -48,11 +49,16 @@ def resume(jobs: JobNames, timeout: Timeout = None) -> None:
     _control(Action.RESUME, jobs, timeout)
 
 
-def drain(cluster: str, undo: Annotated[bool, typer.Option("--undo", help="Take jobs again.")] = False) -> None:
+def drain(
+    cluster: Annotated[str, typer.Argument(help="A name in clusters.yaml.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take jobs again.")] = False,
+) -> None:
     """Submit no new jobs to a cluster. Those that it has go on."""
-    from airflow_hpc.cli.session import open_engine
+    from airflow_hpc.embedded.session import open_engine
 
     engine = open_engine()
-    engine.cluster(cluster)
+    status = engine.cluster(cluster).status
     engine.ledger.leases.set(cluster, drained=not undo, nudged=True)
+    if undo and status != "online":
+        raise ControlError(f"{cluster} is still {status}: its `status` in clusters.yaml decides that.")
     print(f"{cluster} {'is no longer' if undo else 'is'} draining.")

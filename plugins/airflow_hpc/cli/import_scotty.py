@@ -16,9 +16,9 @@ def import_scotty(
     into: Annotated[Path | None, typer.Option(metavar="DIR", help="The project. By default, this one.")] = None,
 ) -> None:
     """Turn a Scotty experiment into experiment files and cluster entries. Nothing is overwritten."""
-    from airflow_hpc.cli.scotty.convert import convert
-    from airflow_hpc.cli.scotty.writing import write_project
     from airflow_hpc.config.settings import project_folder
+    from airflow_hpc.scotty.convert import convert
+    from airflow_hpc.scotty.writing import write_project
 
     conversion = convert(file / "experiment.yaml" if file.is_dir() else file, hpc_config)
     written, notes = write_project(into or project_folder(Path.cwd()) or Path.cwd(), conversion)
@@ -34,6 +34,6 @@ def scotty_result(
     run: Annotated[str, typer.Argument(metavar="RESULT", help="A result.json, its folder, or a run's id.")],
 ) -> None:
     """Print a list of each job's result, in the shape that Scotty's HPC workload generator gives."""
-    from airflow_hpc.cli.scotty.result import scotty_results
+    from airflow_hpc.scotty.result import scotty_results
 
     print_json(scotty_results(run))

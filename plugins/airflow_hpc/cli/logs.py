@@ -15,7 +15,7 @@ _LOG_BYTES = 16 * 2**20
 
 
 def logs(
-    job: Annotated[str, typer.Argument(help="The id of a job, or of a set or run that has one job.")],
+    job: Annotated[str, typer.Argument(help="The id of a job or a worker, or of a set or run that has one job.")],
     stderr: Annotated[bool, typer.Option("--stderr", help="Its standard error, not its output.")] = False,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the job ends.")] = False,
     events: Annotated[bool, typer.Option("--events", help="What happened to the job, not its output.")] = False,
@@ -24,14 +24,18 @@ def logs(
     import asyncio
     from datetime import UTC, datetime
 
-    from airflow_hpc.cli.session import open_engine, with_engine
+    from airflow_hpc.embedded.session import open_engine, with_engine
     from airflow_hpc.engine.control import find_jobs
-    from airflow_hpc.engine.logs import read_log
+    from airflow_hpc.engine.results.logs import read_log
+    from airflow_hpc.model.job import Job
 
     ledger = open_engine().ledger
     found = find_jobs(ledger, [job], ended_too=True)
-    if len(found) != 1:
-        raise InputError(f"{job} has {len(found)} jobs. Name one, such as {found[0].id}.")
+    if not found:
+        raise InputError(f"{job} has no job or worker.")
+    if len(found) > 1:
+        noun = "jobs" if isinstance(found[0], Job) else "workers"
+        raise InputError(f"{job} has {len(found)} {noun}. Name one, such as {found[0].id}.")
     if events:
         rows = [
             (f"{datetime.fromtimestamp(e.at, UTC):%Y-%m-%d %H:%M:%S}", e.attempt, e.to_state, e.why, e.actor)
@@ -43,14 +47,14 @@ def logs(
     async def copy(engine: "Engine") -> None:
         offsets: dict[str | None, int] = {}
         while True:
-            [current] = ledger.jobs.with_ids([found[0].id])
-            offset = offsets.get(current.token, 0)
+            [current] = ledger.tracked.with_ids([found[0].id])
+            offset = offsets.get(current.folder, 0)
             tail = await read_log(engine, current, "stderr" if stderr else "stdout", offset, _LOG_BYTES)
             if tail.start > offset:
                 warn(f"{tail.start - offset:,} bytes are left out. The results store gets all of it.")
             sys.stdout.buffer.write(tail.content)
             sys.stdout.buffer.flush()
-            offsets[current.token] = tail.end
+            offsets[current.folder] = tail.end
             if not follow or current.state.is_final:
                 return
             await asyncio.sleep(min(engine.cluster(current.cluster).poll_interval, 5))

@@ -4,10 +4,12 @@ import functools
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from airflow_hpc.cli import (
+    compare,
     control,
     doctor,
     history,
@@ -16,6 +18,7 @@ from airflow_hpc.cli import (
     jobs,
     logs,
     metrics,
+    pilots,
     reap,
     render,
     run,
@@ -24,10 +27,12 @@ from airflow_hpc.cli import (
     usage,
     validate,
 )
+from airflow_hpc.cli.help import Command, Group
 from airflow_hpc.cli.project import use_project
 from airflow_hpc.model.errors import HpcError, InputError
 
 app = typer.Typer(
+    cls=Group,
     help="Run batch jobs on HPC clusters from Apache Airflow.",
     no_args_is_help=True,
     add_completion=False,
@@ -54,9 +59,26 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         control.suspend,
         control.resume,
     ],
-    "Benchmarks": [metrics.metrics, history.history, history.accept],
+    "Benchmarks": [metrics.metrics, history.history, compare.compare, history.accept],
     "Upkeep": [doctor.doctor, reap.reap, reap.prune, usage.usage, control.drain],
 }
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"airflow-hpc {version('airflow-provider-hpc')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
@@ -66,7 +88,8 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
         warnings.simplefilter("ignore")
         try:
             given = (part for value in options.values() for part in (value if isinstance(value, list) else [value]))
-            use_project(*(part for part in given if isinstance(part, Path)), Path.cwd())
+            if command is not init.init:  # Its project is the one that it makes.
+                use_project(*(part for part in given if isinstance(part, Path)), Path.cwd())
             command(*arguments, **options)
         except HpcError as error:
             typer.echo(str(error), err=True)
@@ -77,4 +100,9 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 for panel, commands in _COMMANDS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(_reporting_errors(command))
+        app.command(cls=Command, rich_help_panel=panel)(_reporting_errors(command))
+
+_pilots = typer.Typer(cls=Group)
+_pilots.callback(invoke_without_command=True)(_reporting_errors(pilots.pilots))
+_pilots.command(cls=Command)(_reporting_errors(pilots.resize))
+app.add_typer(_pilots, name="pilots", rich_help_panel="Upkeep")

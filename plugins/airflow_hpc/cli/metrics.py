@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from airflow_hpc.cli.arguments import AsJson
-from airflow_hpc.cli.output import print_json, print_table
+from airflow_hpc.cli.output import print_json, print_table, warn
 from airflow_hpc.model.errors import InputError
 
 
@@ -28,6 +28,8 @@ def metrics(
         for problem in parsed.problems:
             typer.echo(f"{file} is not a valid {parser} result: {problem}", err=True)
         raise typer.Exit(1)
+    for gap in parsed.gaps:
+        warn(f"Left out of {file}: {gap}")
     if as_json:
         print_json({name: {"value": each.value, "unit": each.unit} for name, each in parsed.values.items()})
     else:

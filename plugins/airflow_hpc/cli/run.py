@@ -3,7 +3,7 @@
 import typer
 
 from airflow_hpc.cli.arguments import AsJson, ClusterName, ExperimentFile, Labels, Params, RerunFailed, assignments
-from airflow_hpc.cli.signals import INTERRUPTED
+from airflow_hpc.embedded.signals import INTERRUPTED
 from airflow_hpc.model.errors import HpcError, InputError
 
 
@@ -15,21 +15,25 @@ def run(
     rerun_failed: RerunFailed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run an experiment's DAG in this process. Ctrl-C cancels its jobs."""
-    from airflow_hpc.cli.dag_test import run_dag
-    from airflow_hpc.cli.planning import plan_for
-    from airflow_hpc.cli.session import export_connections
+    """Run an experiment's DAG in this process. Ctrl-C cancels its jobs.
+
+    Airflow's own log goes to hpc-run/ in AIRFLOW_HOME. The latest 50 are kept there, for up to 14 days.
+    """
+    from airflow_hpc.cli.planning import plan_parts
     from airflow_hpc.cli.summary import print_summary
-    from airflow_hpc.engine.store import stored_result
+    from airflow_hpc.embedded.dag_run import run_dag
+    from airflow_hpc.embedded.session import export_connections, export_secrets
     from airflow_hpc.model.params import check_labels
 
-    plan = plan_for(file, params, cluster)
-    conf = {name: plan.points[0].params[name] for name in plan.experiment.params}
+    conf, parts = plan_parts(file, params, cluster)
     options = {"labels": check_labels(assignments(labels)), "rerun_failed": rerun_failed}
-    export_connections(place.cluster.ssh_conn_id for place in plan.clusters)
-    outcome = run_dag(file.absolute(), cluster, conf | options)
+    export_connections(conn_id for part in parts for one in part.clusters.values() for conn_id in one.conn_ids)
+    export_connections(source.connection for part in parts if (source := part.definition.experiment.source))
+    export_secrets({secret for part in parts for secret in part.definition.experiment.secrets.values()})
+    del parts  # The plan of a large sweep takes much memory.
+    outcome = run_dag(file.absolute(), cluster, {**conf, **options})
 
-    result = stored_result(outcome.job_set) if outcome.job_set and outcome.job_set.result_url else None
+    result = outcome.result
     if result and as_json:
         print(result.model_dump_json(indent=1))
     elif result:

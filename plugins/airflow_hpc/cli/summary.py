@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from airflow_hpc.benchmarks.reports.items import items_sentence, items_table
+from airflow_hpc.benchmarks.reports.summary import regressions, steps_sentence
 from airflow_hpc.benchmarks.wording import assignments, quantity
 from airflow_hpc.cli.output import print_table
 from airflow_hpc.model.result import JobResult, RunResult
@@ -13,9 +15,22 @@ _MOST_ROWS = 30
 def print_summary(result: RunResult) -> None:
     shown = sorted(result.jobs, key=lambda job: job.passed)[:_MOST_ROWS]
     print()
-    print_table(["Job", "Params", "State", "Time", "Metrics"], map(_row, shown))
+    header = ["Job", *["Step"] * bool(result.steps), "Params", "State", "Time", "Metrics"]
+    print_table(header, map(_row, shown))
+    if result.steps:
+        print(f"\n{steps_sentence(result)}")
+    if result.ranges:
+        header, rows = items_table(result.ranges)
+        print()
+        print_table(header, rows[:_MOST_ROWS])
+        print(items_sentence(result.ranges))
+    regressed = regressions(result)
+    for line in [*result.advice, *regressed[:5]]:
+        print(line)
     counts = ", ".join(f"{count} {state}" for state, count in Counter(job.state for job in result.jobs).items())
-    print(f"\n{result.experiment} {result.state}: {counts}.\nRun: {result.run_id}\nResults: {result.url}")
+    if regressed and result.state == "failed":
+        counts += f", and {len(regressed)} metric(s) regressed"
+    print(f"\n{result.experiment} {result.state}: {counts or 'no jobs'}.\nRun: {result.run_id}\nResults: {result.url}")
 
 
 def _row(job: JobResult) -> list[object]:
@@ -23,6 +38,7 @@ def _row(job: JobResult) -> list[object]:
     walltime = job.usage.walltime_s
     return [
         job.id,
+        *filter(None, [job.step]),
         assignments(job.params),
         f"{job.state} ({job.reason})" if job.reason else job.state,
         None if walltime is None else format_duration(walltime),

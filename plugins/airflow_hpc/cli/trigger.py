@@ -35,8 +35,8 @@ def trigger(
     """
     import asyncio
 
-    from airflow_hpc.cli.pipeline.order import Order
-    from airflow_hpc.cli.pipeline.steps import carry_out
+    from airflow_hpc.cli.triggering import carry_out
+    from airflow_hpc.client.order import Order
 
     if seconds(timeout) <= 0:
         raise InputError("--timeout must be longer than 0s.")

@@ -8,10 +8,10 @@ from airflow_hpc.cli.project import current_project
 from airflow_hpc.model.errors import InputError
 
 
-def up(port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 8080) -> None:
+def up(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 8080) -> None:
     """Start Airflow with this project loaded, on this machine only. Ctrl-C stops it."""
-    from airflow_hpc.cli.standalone import serve
     from airflow_hpc.config.settings import load_settings
+    from airflow_hpc.embedded.standalone import serve
 
     settings = load_settings()
     project = current_project(settings)

@@ -17,13 +17,18 @@ class Group(StrEnum):
 
 
 def usage(
-    by: Annotated[list[Group] | None, typer.Option(case_sensitive=False, help="By default, all four.")] = None,
+    by: Annotated[
+        list[Group] | None,
+        typer.Option(
+            case_sensitive=False, help="Group by cluster, experiment, user or outcome. By default, by all four."
+        ),
+    ] = None,
     since: Annotated[str | None, typer.Option(help="Only what ended this recently, such as 30d.")] = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """CPU-hours, node-hours and wasted hours of the attempts that have ended."""
-    from airflow_hpc.cli.session import open_engine
+    from airflow_hpc.embedded.session import open_engine
     from airflow_hpc.ledger.usage import FIGURES, usage_by
     from airflow_hpc.model.tables import csv_text
 
@@ -34,5 +39,7 @@ def usage(
     elif as_csv:
         print(csv_text([*groups, *FIGURES], (row.values() for row in rows)), end="")
     else:
+        total = {name: sum(row[name] or 0 for row in rows) for name in FIGURES}
+        rows += [dict.fromkeys(groups) | {groups[0]: "Total"} | total] if rows[1:] else []
         cells = ([f"{value:,.2f}" if isinstance(value, float) else value for value in row.values()] for row in rows)
         print_table([*map(str.capitalize, groups), "Attempts", "CPU-hours", "Node-hours", "Wasted hours"], cells)

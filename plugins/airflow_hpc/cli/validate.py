@@ -21,7 +21,7 @@ def validate(
     from airflow_hpc.config.experiments import load_all
     from airflow_hpc.config.settings import load_settings
     from airflow_hpc.config.topology import topology_warnings
-    from airflow_hpc.engine.plan import check_plans
+    from airflow_hpc.engine.planning.plan import check_plans
 
     settings = load_settings()
     cluster_files = [path for path in paths or () if path.stem.lower() == "clusters" and not path.is_dir()]
@@ -39,11 +39,13 @@ def validate(
         except InputError as error:
             errors.append(error)
             continue
-        used = {name: clusters[name] for name in definition.experiment.allowed_clusters}
+        used = {name: clusters[name] for part in definition.parts() for name in part.experiment.allowed_clusters}
         for warning in dict.fromkeys(
             [*(w for plan in plans for w in plan.warnings), *topology_warnings(settings, used)]
         ):
             warn(warning)
-        print(f"{definition.experiment.name}: ok, {len(plans[0].points):,} job(s)")
+        steps = definition.experiment.steps
+        size = f"{len(steps)} step(s)" if steps else f"{len(plans[0].points):,} job(s)"
+        print(f"{definition.experiment.name}: ok, {size}")
     if errors:
         raise InputError("\n".join(map(str, errors)))

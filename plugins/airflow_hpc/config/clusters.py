@@ -11,6 +11,7 @@ from airflow_hpc.config.yaml_file import YamlFile
 from airflow_hpc.model.cluster import Cluster, Name
 from airflow_hpc.model.errors import InputError, did_you_mean
 from airflow_hpc.model.resources import with_sane_memory
+from airflow_hpc.schedulers.registry import BrokenDialectError, dialect_named
 
 
 @cache
@@ -48,7 +49,22 @@ def read_clusters(path: Path, home: Path) -> dict[str, Cluster]:
             with_sane_memory(cluster.defaults)
         except ValueError as error:
             raise file.error((name, "defaults", "memory"), str(error)) from None
+        if cluster.scheduler != "saga":
+            _check_dialect(file, name, cluster)
     return clusters
+
+
+def _check_dialect(file: YamlFile, name: str, cluster: Cluster) -> None:
+    key: tuple[str, ...] = ("scheduler",)
+    try:
+        dialect_named(cluster.scheduler)
+        for option, value in cluster.scheduler_options.items():
+            key = ("scheduler_options", option)
+            dialect_named(cluster.scheduler, {option: value})
+    except BrokenDialectError:
+        pass  # The file is right. Whoever uses this cluster gets the error, and the others go on.
+    except InputError as error:
+        raise file.error((name, *key), str(error)) from None
 
 
 def find_cluster(settings: Settings, name: str) -> Cluster:

@@ -4,18 +4,22 @@ import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import PydanticCustomError
 
-from airflow_hpc.config.doubts import doubts
+from airflow_hpc.config.lint import lint
 from airflow_hpc.config.sweep_table import read_sweep_table
 from airflow_hpc.config.text_file import read_text
 from airflow_hpc.config.yaml_file import MAX_BYTES, Location, YamlFile
+from airflow_hpc.model.base import Scalar
 from airflow_hpc.model.errors import InputError, did_you_mean
 from airflow_hpc.model.experiment import Experiment
+from airflow_hpc.model.steps import Graph, SweepFrom
 
 MAX_SCRIPT_BYTES = 2**20
 SCHEDULE_PRESETS = ("@once", "@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly")
@@ -31,10 +35,39 @@ class Definition:
     error: Callable[[Location, str], InputError]
     """Makes an error that points at a key."""
     warnings: Sequence[str] = ()
+    step_name: str | None = None
+    needs: Sequence[str] = ()
+    awaits_sweep: bool = False
+    """An earlier step has yet to write it."""
 
     def __deepcopy__(self, memo: object) -> "Definition":
         """Airflow copies operators, and nothing here changes."""
         return self
+
+    def steps(self) -> dict[str, "Definition"]:
+        """Each as an experiment of its own."""
+        study = self.experiment
+
+        def step(name: str, needs: list[str]) -> Definition:
+            def error(location: Location, message: str) -> InputError:
+                key = str(location[0]) if location else ""
+                is_inherited = key in study.model_fields_set - study.steps[name].model_fields_set
+                return self.error(location if is_inherited else ("steps", name, *location), message)
+
+            awaits_sweep = isinstance(study.steps[name].sweep, SweepFrom)
+            return Definition(study.step(name), self.folder, error, self.warnings, name, needs, awaits_sweep)
+
+        return {name: step(name, needs) for name, needs in study.graph.items()}
+
+    def parts(self) -> list["Definition"]:
+        """Its steps, or else itself."""
+        return list(self.steps().values()) or [self]
+
+    def with_sweep(self, rows: list[dict[str, Scalar]]) -> "Definition":
+        try:
+            return replace(self, experiment=self.experiment.with_sweep(rows), awaits_sweep=False)
+        except PydanticCustomError as error:
+            raise self.error(("sweep",), error.message()) from None
 
     def script_text(self) -> str:
         if self.experiment.script is None:
@@ -45,26 +78,43 @@ class Definition:
             raise self.error(("script",), "it is not UTF-8 text. To run a binary, use inputs and command.")
         return text
 
-    def input_files(self) -> dict[str, Path]:
-        """By their path in the job's working directory. One from outside the folder keeps only its name."""
-        files: dict[str, Path] = {}
+    def input_files(self) -> tuple[dict[str, Path], list[dict[str, Path]]]:
+        """Those that each job gets a copy of, and those of each shared entry, by their path in the job's folder."""
+        every: dict[str, tuple[Path, bool]] = {}
+        shared = []
         for position, entry in enumerate(self.experiment.inputs):
-            path = self.folder / entry
-            try:
-                is_glob = not path.exists() and not Path(entry).is_absolute() and set(entry) & set("*?[")
-                matches = sorted(self.folder.glob(entry)) if is_glob else [path]
-            except (OSError, ValueError) as error:
-                raise self.error(("inputs", position), f"cannot look for '{entry}': {error}.") from error
-            if not entry or not matches or not matches[0].exists():
-                raise self._not_found(("inputs", position), entry)
-            for match in matches:
-                inside = match.is_relative_to(self.folder) and ".." not in match.relative_to(self.folder).parts
-                name = match.relative_to(self.folder).as_posix() if inside else match.resolve().name
-                if files.setdefault(name, match) != match:
+            found = self._matches(position, entry.path)
+            for name, match in found:
+                if every.setdefault(name, (match, entry.shared)) != (match, entry.shared):
                     raise self.error(("inputs", position), f"two inputs would both arrive as '{name}'.")
-        return files
+            shared += [dict(found)] * entry.shared
+        for name in every if shared else ():
+            for outer in (str(parent) for parent in PurePosixPath(name).parents if str(parent) in every):
+                if every[name][1] or every[outer][1]:
+                    raise self.error(("inputs",), f"'{name}' is inside '{outer}', and one of them is shared.")
+        if every.get(".", (None, False))[1]:
+            raise self.error(("inputs",), "the working directory itself cannot be shared. Name what is in it.")
+        return {name: path for name, (path, is_shared) in every.items() if not is_shared}, shared
+
+    def _matches(self, position: int, entry: str) -> list[tuple[str, Path]]:
+        """One from outside the folder keeps only its name."""
+        path = self.folder / entry
+        try:
+            is_glob = not path.exists() and not Path(entry).is_absolute() and set(entry) & set("*?[")
+            matches = sorted(self.folder.glob(entry)) if is_glob else [path]
+        except (OSError, ValueError) as error:
+            raise self.error(("inputs", position), f"cannot look for '{entry}': {error}.") from error
+        if not entry or not matches or not matches[0].exists():
+            raise self._not_found(("inputs", position), entry)
+        return [(self._name_of(match), match) for match in matches]
+
+    def _name_of(self, path: Path) -> str:
+        inside = path.is_relative_to(self.folder) and ".." not in path.relative_to(self.folder).parts
+        return path.relative_to(self.folder).as_posix() if inside else path.resolve().name
 
     def check(self) -> None:
+        for step in self.steps().values():
+            step.check()
         script = self.experiment.script
         if script and not os.path.isfile(self.folder / script):  # noqa: PTH113 - pathlib raises on a long name.
             raise self._not_found(("script",), script)
@@ -102,12 +152,25 @@ def load_experiment(path: Path) -> Definition:
     file, folder = YamlFile(path), path.absolute().parent
     file.data = _with_sweep_table(file.data, folder)
     experiment = file.validate(Experiment.model_validate)
-    definition = Definition(experiment, folder, file.error, [str(file.error(*doubt)) for doubt in doubts(file.data)])
+    definition = Definition(experiment, folder, file.error, [str(file.error(*warning)) for warning in lint(file.data)])
     definition.check()
     return definition
 
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Definition
+
+
+@dataclass(frozen=True)
+class Unloadable:
+    """An experiment that used to load. Its jobs can be seen through, but no new ones planned."""
+
+    name: str
+    problem: str
+    graph: Graph = field(default_factory=dict)
+
+    @property
+    def dag_id(self) -> str:
+        return f"hpc_{self.name}"
 
 
 def definition_from(source: Source, folder: Path) -> Definition:
@@ -117,24 +180,29 @@ def definition_from(source: Source, folder: Path) -> Definition:
     return _define(source, folder) if isinstance(source, Mapping) else load_experiment(folder / source)
 
 
-def _define(keys: Mapping[str, Any], folder: Path) -> Definition:
-    """From the same keys as a file has, given in Python."""
+def _error_in(keys: Mapping[str, Any], location: Location, message: str) -> InputError:
+    return InputError(f"Experiment {keys.get('name')}: {'.'.join(map(str, location))}: {message}")
 
-    def error(location: Location, message: str) -> InputError:
-        return InputError(f"Experiment {keys.get('name')}: {'.'.join(map(str, location))}: {message}")
 
+def experiment_from(keys: Mapping[str, Any]) -> Experiment:
+    """From the same keys as a file has, given in Python. No file is read."""
     try:
-        experiment = Experiment.model_validate(_with_sweep_table(dict(keys), folder))
+        return Experiment.model_validate(keys)
     except ValidationError as invalid:
         first = invalid.errors()[0]
         location = (*first["loc"], *first.get("ctx", {}).get("location", ()))
-        raise error(location, first["msg"].removeprefix("Value error, ")) from None
-    definition = Definition(experiment, folder, error)
+        raise _error_in(keys, location, first["msg"].removeprefix("Value error, ")) from None
+
+
+def _define(keys: Mapping[str, Any], folder: Path) -> Definition:
+    definition = Definition(experiment_from(_with_sweep_table(dict(keys), folder)), folder, partial(_error_in, keys))
     definition.check()
     return definition
 
 
 def _with_sweep_table(data: Any, folder: Path) -> Any:
+    if isinstance(data, dict) and isinstance(data.get("steps"), dict):
+        data = data | {"steps": {name: _with_sweep_table(step, folder) for name, step in data["steps"].items()}}
     if isinstance(data, dict) and isinstance(data.get("sweep"), str):
         return data | {"sweep": read_sweep_table(folder / data["sweep"])}
     return data

@@ -1,15 +1,17 @@
 """The `[hpc]` options. They are read without importing Airflow, which takes seconds."""
 
 import configparser
-import importlib
+import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from airflow_hpc.model.errors import InputError
 
 _CHECKOUT = Path(__file__).parents[3]
 _INDIRECT = ("_cmd", "_secret")
+_LOCAL_BUNDLE = "airflow.dag_processing.bundles.local.LocalDagBundle"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Settings:
     ledger_url: str = field(repr=False)
     results_url: str
     installation: str
+    clusters_in_bundle: bool = False
+    """`clusters_file` is then this machine's copy of the one in a DAG bundle."""
 
 
 def airflow_home() -> Path:
@@ -27,13 +31,14 @@ def airflow_home() -> Path:
 
 def load_settings() -> Settings:
     home, file = airflow_home(), _airflow_cfg()
-    clusters_file = option("hpc", "clusters_file", file)
+    clusters_file, in_bundle = _clusters_file(home, file)
     return Settings(
         home=home,
-        clusters_file=Path(clusters_file).expanduser() if clusters_file else _project_clusters_file(file),
+        clusters_file=clusters_file,
         ledger_url=option("hpc", "ledger_url", file) or f"sqlite:///{home / 'hpc-ledger.db'}",
         results_url=option("hpc", "results_url", file) or str(home / "hpc-results"),
         installation=option("hpc", "installation", file) or str(home),
+        clusters_in_bundle=in_bundle,
     )
 
 
@@ -62,8 +67,9 @@ def option(section: str, name: str, file: configparser.ConfigParser | None = Non
         if not any(file.has_option(section, name + suffix) for suffix in _INDIRECT):
             return None
     # Only Airflow knows its secrets backends.
-    importlib.import_module("airflow.providers_manager").ProvidersManager().initialize_providers_configuration()
-    return str(importlib.import_module("airflow.configuration").conf.get(section, name))
+    from airflow.sdk import conf
+
+    return str(conf.get(section, name))
 
 
 def project_folder(start: Path) -> Path | None:
@@ -73,7 +79,29 @@ def project_folder(start: Path) -> Path | None:
     return next((f for f in (start, *start.parents) if any((f / part).exists() for part in laid_out)), None)
 
 
-def _project_clusters_file(file: configparser.ConfigParser) -> Path:
-    dags = Path(option("core", "dags_folder", file) or airflow_home() / "dags").expanduser()
-    files = [folder / "include" / "clusters.yaml" for folder in (dags.parent, _CHECKOUT)]
-    return next((path for path in files if path.exists()), files[0])
+def bundle_copy(home: Path) -> Path:
+    return home / "hpc-bundle" / "clusters.yaml"
+
+
+def _bundles(file: configparser.ConfigParser | None = None) -> list[dict[str, Any]]:
+    """Those other than the DAGs folder."""
+    try:
+        bundles = json.loads(option("dag_processor", "dag_bundle_config_list", file) or "[]")
+        return [bundle for bundle in bundles if bundle["classpath"] != _LOCAL_BUNDLE or bundle["kwargs"].get("path")]
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise InputError("[dag_processor] dag_bundle_config_list is not a JSON list of DAG bundles.") from None
+
+
+def local_bundles() -> list[Path]:
+    return [Path(bundle["kwargs"]["path"]) for bundle in _bundles() if bundle["classpath"] == _LOCAL_BUNDLE]
+
+
+def _clusters_file(home: Path, file: configparser.ConfigParser) -> tuple[Path, bool]:
+    """And whether it comes from a DAG bundle."""
+    if named := option("hpc", "clusters_file", file):
+        return Path(named).expanduser(), False
+    dags = Path(option("core", "dags_folder", file) or home / "dags").expanduser()
+    beside_dags, in_checkout = (folder / "include" / "clusters.yaml" for folder in (dags.parent, _CHECKOUT))
+    in_bundle = not beside_dags.exists() and bool(_bundles(file))
+    files = [bundle_copy(home) if in_bundle else beside_dags, in_checkout]
+    return next((path for path in files if path.exists()), files[0]), in_bundle

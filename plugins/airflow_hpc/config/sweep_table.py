@@ -22,13 +22,15 @@ _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}\.\d{3}")
 _Row = tuple[int, list[str]]
 
 
-def read_sweep_table(path: Path) -> list[dict[str, Scalar]]:
+def read_sweep_table(path: Path, may_be_empty: bool = False) -> list[dict[str, Scalar]]:
     text = read_text(path, MAX_BYTES)
     # A name holds no separator, so the first one in the header is the file's.
     header = text.lstrip().partition("\n")[0]
     delimiter = next((character for character in header if character in ",;\t"), ",")
     rows = _rows(path, text, delimiter)
-    if len(rows) < 2:
+    if may_be_empty and not rows:
+        return []
+    if len(rows) < 2 and not may_be_empty:
         raise InputError(f"{path}:1: expected a row of names, then one row for each point.")
     (header_line, names), body = rows[0], rows[1:]
     for line, cells in body:

@@ -69,6 +69,8 @@ class YamlFile:
         elif details["type"] in ("literal_error", "enum"):
             hint = did_you_mean(str(given), re.findall(r"'(\w+)'", context["expected"]))
             message = f"{given!r} is not {context['expected']}.{hint}"
+        elif details["type"] == "string_type" and given is None:
+            message = "the value is missing. Give one, or remove the entry."
         elif details["type"] == "string_type":
             message = "expected text. If it holds ': ' or starts with [ or {, put it in quotes."
         elif details["type"] == "list_type":
@@ -93,7 +95,7 @@ class YamlFile:
 
     def _compose(self, text: str) -> Node | None:
         try:
-            root: Node | None = YAML(typ="safe", pure=True).compose(text)
+            root: Node | None = _yaml().compose(text)
         except RecursionError:
             raise self.error((), f"nested more than {MAX_DEPTH} deep.") from None
         except YAMLError as error:
@@ -121,9 +123,14 @@ class YamlFile:
             return self._build_mapping(node, location)
         if isinstance(node, SequenceNode):
             return [self._build(item, (*location, index)) for index, item in enumerate(node.value)]
+        assert isinstance(node, ScalarNode)
         if not str(node.tag).startswith(_TAG):
             raise self.error(location, f"YAML reads '{node.tag}' as a tag. Put the value in quotes.")
-        return _scalar(str(node.tag).removeprefix(_TAG), self._text(node, location))
+        tag, text = node.tag, self._text(node, location)
+        # Text from a web page has no-break spaces, which YAML takes for a part of the value beside them.
+        if not node.style and text != (bare := text.strip(" \u00a0")):
+            tag, text = _yaml().resolver.resolve(ScalarNode, bare, (True, False)), bare
+        return _scalar(str(tag).removeprefix(_TAG), text)
 
     def _text(self, node: Node, location: Location) -> str:
         """JSON writes a rare character as two escapes, which the parser leaves apart."""
@@ -152,6 +159,10 @@ class YamlFile:
                     raise self.error(here, "only keys with values can be merged.")
                 merged = base | merged
         return merged | own
+
+
+def _yaml() -> YAML:
+    return YAML(typ="safe", pure=True)
 
 
 def _plain_lists(text: str) -> Iterator[tuple[int, int]]:

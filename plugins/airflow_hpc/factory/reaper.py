@@ -4,11 +4,18 @@ from datetime import timedelta
 
 from airflow.sdk import DAG, BaseNotifier, Param
 
+from airflow_hpc.hooks.bundle import publish_clusters
 from airflow_hpc.operators.reap import ReapOperator
 
 
 def reaper_dag(*, schedule: str | timedelta | None = "*/5 * * * *", notifier: BaseNotifier | None = None) -> DAG:
-    """`notifier` is called after a pass that found trouble. Its templates can use `hpc_report`."""
+    """Returns the DAG `hpc_reaper`, which finds jobs that stall, stick or outlive their run.
+
+    :param schedule: how often the reaper makes a pass.
+    :param notifier: an Airflow notifier, called after a pass that found trouble. Its templates can use `hpc_report`
+        and `hpc_findings`.
+    """
+    publish_clusters()
     with DAG(
         "hpc_reaper",
         description="Finds HPC jobs that stall, stick or outlive their run.",

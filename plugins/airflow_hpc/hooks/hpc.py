@@ -8,7 +8,7 @@ from airflow.sdk import BaseHook
 
 from airflow_hpc.engine.control import control, find_jobs, find_targets
 from airflow_hpc.engine.describe import describe_all
-from airflow_hpc.engine.store import stored_result
+from airflow_hpc.engine.results.store import stored_result
 from airflow_hpc.hooks.connections import new_engine
 from airflow_hpc.model.states import Action
 
@@ -22,9 +22,12 @@ def as_names(jobs: Names | None) -> list[str]:
 
 
 class HpcHook(BaseHook):
-    """`jobs` is what a submit task returned, or the ids of jobs.
+    """Looks at jobs and controls them from a task's own code.
 
-    An action returns once a poll has confirmed it, and raises if it is refused or `timeout` passes.
+    In each method, `jobs` is what a submit task returned, or the ids of jobs. An action returns once a poll has
+    confirmed it. It raises an error if it is refused, or if `timeout` seconds pass.
+
+    :param actor: the name under which actions appear in a job's timeline.
     """
 
     def __init__(self, actor: str = "HpcHook") -> None:
@@ -32,27 +35,32 @@ class HpcHook(BaseHook):
         self.actor = actor
 
     def jobs(self, jobs: Names) -> Jobs:
-        """As the ledger has them. The cluster is not asked."""
+        """Returns the jobs as the ledger has them. The cluster is not asked."""
         ledger = new_engine(self.actor).ledger
         return describe_all(ledger, find_jobs(ledger, as_names(jobs), ended_too=True))
 
     def result(self, jobs: str) -> dict[str, Any]:
-        """The `result.json` of what a submit task returned, once it is collected."""
+        """Returns the `result.json` of a set of jobs that has been collected."""
         return stored_result(new_engine(self.actor).ledger.sets.get(jobs)).model_dump(mode="json")
 
     def hold(self, jobs: Names, timeout: float | None = None) -> Jobs:
+        """Keeps waiting or queued jobs from starting."""
         return self._control(Action.HOLD, jobs, timeout)
 
     def release(self, jobs: Names, timeout: float | None = None) -> Jobs:
+        """Lets held jobs start."""
         return self._control(Action.RELEASE, jobs, timeout)
 
     def suspend(self, jobs: Names, timeout: float | None = None) -> Jobs:
+        """Stops the processes of running jobs. The jobs keep their nodes."""
         return self._control(Action.SUSPEND, jobs, timeout)
 
     def resume(self, jobs: Names, timeout: float | None = None) -> Jobs:
+        """Lets suspended jobs go on."""
         return self._control(Action.RESUME, jobs, timeout)
 
     def cancel(self, jobs: Names, timeout: float | None = None) -> Jobs:
+        """Cancels jobs."""
         return self._control(Action.CANCEL, jobs, timeout)
 
     def _control(self, action: Action, jobs: Names, timeout: float | None) -> Jobs:

@@ -1,4 +1,4 @@
-"""The append-only log of what happened to each job. Transitions write to it in `Jobs.apply`."""
+"""The append-only log of what happened to each job. Transitions write to it in `transitions.record`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,14 +7,17 @@ from sqlalchemy import ColumnElement, Row, delete, func, insert, or_, select
 
 from airflow_hpc.ledger.database import Database
 from airflow_hpc.ledger.tables import events, job_sets
-from airflow_hpc.model.job import Event, Job
+from airflow_hpc.model.event import Event
+from airflow_hpc.model.job import Tracked
 from airflow_hpc.model.states import State
+
+_STATES = {state.value: state for state in State}
 
 
 def _event_from(row: Row[Any]) -> Event:
     values = dict(row._mapping)
     for name in ("from_state", "to_state"):
-        values[name] = values[name] and State(values[name])
+        values[name] = _STATES.get(values[name])
     return Event(**values)
 
 
@@ -27,13 +30,14 @@ class Events:
             rows = connection.execute(select(events).where(*conditions).order_by(events.c.id))
             return [_event_from(row) for row in rows]
 
-    def of_job(self, job: Job) -> list[Event]:
+    def of_job(self, job: Tracked) -> list[Event]:
         """With those of its whole set, such as being collected."""
         return self._where(events.c.set_id == job.set_id, or_(events.c.job_id == job.id, events.c.job_id.is_(None)))
 
     def since(self, after: int, set_ids: Sequence[str], in_full: Sequence[str]) -> list[Event]:
-        """Of the sets that are not `in_full`, only failures and the reaper's findings."""
-        wanted = or_(events.c.set_id.in_(in_full), events.c.finding.is_not(None), events.c.to_state == State.FAILED)
+        """Of the sets that are not `in_full`, only failures, the reaper's findings, and what is no transition."""
+        stands_out = events.c.finding.is_not(None) | events.c.to_state.is_(None) | (events.c.to_state == State.FAILED)
+        wanted = or_(events.c.set_id.in_(in_full), stands_out)
         return self._where(events.c.id > after, events.c.set_id.in_(set_ids), wanted)
 
     def findings(self, cluster: str, after: int, until: int) -> list[Event]:

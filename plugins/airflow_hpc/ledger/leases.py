@@ -1,14 +1,17 @@
 """One row for each cluster: its lease, its clock and its health."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from pydantic import ValidationError
+from sqlalchemy import Connection, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from airflow_hpc.ledger.database import Database
 from airflow_hpc.ledger.tables import clusters
 from airflow_hpc.model.errors import HpcError
+from airflow_hpc.model.login_nodes import NodeHealth
 from airflow_hpc.model.rules.admission import Pace
 
 LEASE_S = 15
@@ -38,6 +41,16 @@ class ClusterState:
     error: str | None = None
     reaped_at: float | None = None
     reap_summary: str | None = None
+    next_glance_at: float | None = None
+    """Set while workers have jobs, whose markers are read between the polls."""
+    shared_used_at: float | None = None
+    """Set while the cluster may hold shared inputs."""
+    login_nodes: Any = None
+    """`node_health`, as it is stored."""
+
+    @property
+    def node_health(self) -> NodeHealth:
+        return _health_from(self.login_nodes)
 
     def clock_at(self, now: float, poll_interval: float) -> float:
         """After a clean observation at `now`. It advances only from one clean observation to the next."""
@@ -46,7 +59,11 @@ class ClusterState:
         return self.clock + min(max(now - self.observed_at, 0), max(LONGEST_COUNTED_GAP_S, 2 * poll_interval))
 
     def is_due(self, now: float) -> bool:
-        return now >= self.lease_until and (self.nudged or now >= self.next_poll_at)
+        return now >= self.lease_until and (self.nudged or now >= self.next_due_at)
+
+    @property
+    def next_due_at(self) -> float:
+        return min(self.next_poll_at, self.next_glance_at or self.next_poll_at)
 
 
 @dataclass
@@ -55,9 +72,29 @@ class Lease:
     pace: Pace
     regular: bool
     """Whether it is time to poll, not only to submit and send."""
+    next_glance_at: float | None = None
+    """The cycle sets it, and it is stored as the lease is released."""
+
+    @property
+    def glances(self) -> bool:
+        return not self.regular and self.state.next_glance_at is not None
 
 
 _STATE_COLUMNS = [column for column in clusters.c if column.name != "pace"]
+
+
+def _pace_from(stored: Any) -> Pace:
+    try:
+        return Pace(dict(stored["submits"]), dict(stored["submitted_at"]))
+    except (TypeError, ValueError, KeyError):
+        return Pace({}, {})  # At worst, one submit comes early.
+
+
+def _health_from(stored: Any) -> NodeHealth:
+    try:
+        return NodeHealth.model_validate(stored or {})
+    except ValidationError:
+        return NodeHealth()  # At worst, a node that is down is tried once more.
 
 
 class Leases:
@@ -84,12 +121,20 @@ class Leases:
         with self._database.writing() as connection:
             connection.execute(update(clusters).where(clusters.c.name == name).values(values))
 
+    def change_node_health(self, name: str, how: Callable[[NodeHealth], NodeHealth]) -> None:
+        """It needs no lease: whoever meets a failure tells the others."""
+        self.state(name)
+        with self._database.writing() as connection:
+            stored = connection.scalar(select(clusters.c.login_nodes).filter_by(name=name).with_for_update())
+            health = how(_health_from(stored))
+            connection.execute(update(clusters).filter_by(name=name).values(login_nodes=health.model_dump()))
+
     def acquire(self, name: str, poll_interval: float) -> Lease | None:
         if not self.state(name).is_due(self._database.now()):
             return None
         with self._database.writing() as connection:
             row = dict(connection.execute(select(clusters).filter_by(name=name).with_for_update()).one()._mapping)
-            pace, state, now = Pace(**row.pop("pace")), ClusterState(**row), self._database.now()
+            pace, state, now = _pace_from(row.pop("pace")), ClusterState(**row), self._database.now()
             if not state.is_due(now):
                 return None
             regular = now >= state.next_poll_at
@@ -106,20 +151,21 @@ class Leases:
             write_fenced(connection, lease, **{"lease_until": self._database.now() + LEASE_S, **values})
 
     def release(self, lease: Lease) -> None:
-        self.renew(lease, lease_until=0)
+        self.renew(lease, lease_until=0, next_glance_at=lease.next_glance_at)
 
-    def record_observation(self, lease: Lease, poll_interval: float) -> None:
+    def record_observation(self, lease: Lease, poll_interval: float, contacted: bool = True) -> None:
+        """A poll that had nothing to ask does not know whether the cluster is reachable."""
         state, now = lease.state, self._database.now()
         state.clock, state.error = state.clock_at(now, poll_interval), None
+        health = {"error": None, "failing_since": None, "reachable_since": state.reachable_since or now}
         self.renew(
-            lease,
-            clock=state.clock,
-            observed_at=now,
-            error=None,
-            failing_since=None,
-            reachable_since=state.reachable_since or now,
-            next_poll_at=now + poll_interval,
+            lease, clock=state.clock, observed_at=now, next_poll_at=now + poll_interval, **(health if contacted else {})
         )
+
+    def note_failure(self, name: str, error: str) -> None:
+        """One that was met outside a cycle. The next poll checks it."""
+        failing_since = func.coalesce(clusters.c.failing_since, self._database.now())
+        self.set(name, error=error, reachable_since=None, failing_since=failing_since)
 
     def record_failure(self, lease: Lease, error: str, pause: float) -> None:
         now = self._database.now()

@@ -3,12 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sqlalchemy import delete, func, insert, select, update
 
-from airflow_hpc.ledger.database import Database
-from airflow_hpc.ledger.tables import job_sets, samples
-from airflow_hpc.model.base import Scalar
+from airflow_hpc.ledger.database import Database, in_batches
+from airflow_hpc.ledger.tables import facts, job_sets, samples
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.result import Verdict
 from airflow_hpc.model.samples import Sample
@@ -16,8 +16,16 @@ from airflow_hpc.model.samples import Sample
 _STORED = [column for column in samples.c if column.name != "point"]
 
 
-def point_key(params: Mapping[str, Scalar]) -> str:
+def point_key(params: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(params, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def _sample_from(row: dict[str, Any]) -> Sample | None:
+    """An unreadable one is left out, or it would keep every later run of its experiment from being collected."""
+    if row["verdict"] not in list(Verdict) or not isinstance(row["params"], dict):
+        return None
+    row["verdict"], row["labels"] = Verdict(row["verdict"]), row["labels"] if isinstance(row["labels"], dict) else {}
+    return Sample(**row)
 
 
 class Samples:
@@ -25,12 +33,20 @@ class Samples:
         self._database = database
 
     def replace(self, set_id: str, new: Sequence[Sample]) -> None:
-        rows = [{c.name: getattr(s, c.name) for c in _STORED} | {"point": point_key(s.params)} for s in new]
+        rows: list[dict[str, Any]] = [
+            {c.name: getattr(s, c.name) for c in _STORED} | {"point": point_key(s.params)} for s in new
+        ]
+        distinct = {}
+        for row in rows:
+            digest = point_key(row["facts"])
+            distinct[digest] = {"set_id": set_id, "digest": digest, "facts": row["facts"]}
+            row["facts"] = digest
         with self._database.writing() as connection:
             connection.execute(select(job_sets.c.id).filter_by(id=set_id).with_for_update())
-            connection.execute(delete(samples).filter_by(set_id=set_id))
-            if rows:
-                connection.execute(insert(samples), rows)
+            for table, own in ((samples, rows), (facts, list(distinct.values()))):
+                connection.execute(delete(table).filter_by(set_id=set_id))
+                if own:
+                    connection.execute(insert(table), own)
 
     def history(self, experiment: str, per_series: int | None = None) -> list[Sample]:
         """Oldest first. `per_series` keeps only the latest of each cluster, point and metric.
@@ -49,8 +65,15 @@ class Samples:
         )
         query = select(*(column for column in ranked.c if column.name != "age")).order_by(ranked.c.at)
         with self._database.reading() as connection:
-            rows = connection.execute(query.where(ranked.c.age <= per_series) if per_series else query)
-            return [Sample(verdict=Verdict(row.pop("verdict")), **row) for row in map(dict, rows.mappings())]
+            rows = connection.execute(query.where(ranked.c.age <= per_series) if per_series else query).all()
+            known = {
+                (row.set_id, row.digest): row.facts
+                for batch in in_batches(list({row.set_id for row in rows}))
+                for row in connection.execute(select(facts).where(facts.c.set_id.in_(batch)))
+                if isinstance(row.facts, dict)
+            }
+        whole = ({**row._mapping, "facts": known.get((row.set_id, row.facts), {})} for row in rows)
+        return [sample for row in whole if (sample := _sample_from(row))]
 
     def accept(self, experiment: str, run_id: str | None, metric: str | None) -> int:
         """Make one run's values the new level. Returns how many there were."""
@@ -62,5 +85,9 @@ class Samples:
             set_id = connection.scalar(latest.order_by(samples.c.at.desc()).limit(1))
             if set_id is None:
                 raise InputError(f"The ledger has no such value of {experiment!r}. See `airflow-hpc history`.")
-            accepted = update(samples).where(*chosen, samples.c.set_id == set_id).values(accepted=True)
+            its = connection.execute(select(job_sets).filter_by(id=set_id)).one()
+            steps = select(job_sets.c.id).filter_by(dag_id=its.dag_id, run_id=its.run_id)
+            steps = steps.where(job_sets.c.step.is_not(None), job_sets.c.task_key.is_not(None))
+            of_the_run = (samples.c.set_id == set_id) | samples.c.set_id.in_(steps)
+            accepted = update(samples).where(*chosen, of_the_run).values(accepted=True)
             return connection.execute(accepted).rowcount

@@ -5,12 +5,18 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
 from airflow_hpc.model.errors import did_you_mean
 
 Scalar: TypeAlias = bool | int | float | str
+STORED = {"stored": True}
+"""The context for reading what was valid once, and has been kept. Rules about how users write do not apply to it."""
+
+
+def is_stored(info: ValidationInfo) -> bool:
+    return info.context == STORED
 
 
 def _lower(value: object) -> object:

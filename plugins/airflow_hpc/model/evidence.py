@@ -27,12 +27,15 @@ class Status:
     state: str
     """As the scheduler writes it, such as `R` or `PENDING`."""
     phase: Phase
+    folders: tuple[str, ...] = ()
+    """Where it was submitted from, runs, or writes its log, as far as the scheduler tells."""
     exit_code: int | None = None
     """As the scheduler reports it."""
     script_exit: int | None = None
     """The batch script's exit status as a shell has it (128 + N for signal N), if it ran and ended."""
     failure: Reason | None = None
     """Why the scheduler itself ended the job (`user` for a deletion). Not set for a mere non-zero exit."""
+    preempted: bool = False
     held_by_user: bool = False
     requeues: int | None = None
     comment: str | None = None
@@ -47,11 +50,8 @@ class Status:
     cpu_s: int | None = None
     memory_bytes: int | None = None
     virtual_memory_bytes: int | None = None
-
-
-def id_key(batch_id: str) -> str:
-    """An id without its server, which PBS spells in several ways: `12[3].head.example.org` is `12[3]`."""
-    return batch_id.partition(".")[0] if "." in batch_id and batch_id[0].isdigit() else batch_id
+    cannot_start: bool = False
+    """It is held for an error, which `comment` names. It is removed, and fails."""
 
 
 class Answer(Enum):
@@ -64,6 +64,8 @@ class Answer(Enum):
     """The queue is full or closed for now."""
     DOWN = auto()
     """The scheduler could not be reached at all."""
+    UNWRITTEN = auto()
+    """The command did not run, since the job's files could not be written."""
     DOUBTFUL = auto()
     """It may or may not have queued the job."""
     PENDING = auto()
@@ -72,20 +74,30 @@ class Answer(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
+    """What a dialect has read from the reply to a submit command."""
+
     answer: Answer
     batch_id: str | None = None
     message: str = ""
 
+    @property
+    def why_it_waits(self) -> str | None:
+        """For a refusal that may pass."""
+        if self.answer is Answer.UNWRITTEN:
+            return f"its files cannot be written. Is the disk of work_root full? {self.message}"
+        return f"the scheduler takes no job now: {self.message}" if self.answer in (Answer.BUSY, Answer.DOWN) else None
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """Who has the sole right to run an attempt. A void claim is ours: the attempt will never start."""
+    """Who has the sole right to run an attempt. A fenced one is ours: the attempt will never start."""
 
-    void: bool = False
+    fenced: bool = False
     batch_id: str | None = None
-    carrier: str | None = None
+    allocation: str | None = None
     at: float | None = None
     host: str | None = None
+    """With commas between, for a job that has several nodes of a worker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +116,17 @@ class Interruption(StrEnum):
     WALLTIME = "walltime"
     CANCEL = "cancel"
     SETUP = "setup"
+    STARTUP = "startup"
+    """Its shell ended before the script began."""
+    CONTAINER = "container"
+    """Likewise, for a script that runs in one."""
+    WARNED = "warned"
+    """It got the signal that it had asked for, which is also one that schedulers kill with."""
+    CHECKPOINT = "checkpoint"
+    """It was told to save its state, so no exit status means that it has finished."""
+    OVERLAP = "overlap"
+    """Another attempt of its job was at work in the directory."""
+    MEMORY = "memory"
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +135,11 @@ class Exit:
     interruption: Interruption = Interruption.NONE
     at: float | None = None
     cpu_s: int | None = None
+
+    @property
+    def is_its_own(self) -> bool:
+        """The script ended without being killed."""
+        return self.interruption in (Interruption.NONE, Interruption.CHECKPOINT)
 
 
 @dataclass(slots=True)
@@ -122,16 +150,32 @@ class Markers:
     restarted: bool = False
 
 
+class History(Enum):
+    """What the scheduler's accounting, which can overturn a success, said about a job that has left the queue."""
+
+    SETTLED = auto()
+    """It has the job's end, or the site keeps none."""
+    BEHIND = auto()
+    SILENT = auto()
+
+
 @dataclass(slots=True)
 class Evidence:
     """All that one clean observation says about one job."""
 
     markers: Markers
     status: Status | None = None
-    """Only ever of a batch job whose name carries the job's token."""
+    """Only ever of a batch job that carries the job's token."""
     asked: bool = True
     """Whether the scheduler was asked, so that a missing status means something."""
     receipt: Receipt | None = None
+    history: History = History.SETTLED
+    forgotten: bool = False
+    """The scheduler has forgotten that it, or another of its array, started. It drops it, or launches it again."""
+    of_another_launch: bool = False
+    """The status is that of a later launch than the one which left the markers."""
+    throttled: bool = False
+    """It waits while others of its array run, as many at a time as the script allows."""
 
 
 @dataclass(frozen=True, slots=True)

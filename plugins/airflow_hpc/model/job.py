@@ -1,83 +1,34 @@
-"""The records that the ledger keeps. Times named `…_at` are epoch seconds.
+"""Jobs, and the workers that run packed ones."""
 
-Times named `…_clock` are on the cluster's own clock, which runs only between clean observations.
-Deadlines are measured on it, so that an outage ages no job.
-"""
-
-import re
-import secrets
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
+from airflow_hpc.model.attempt import Attempt
 from airflow_hpc.model.base import Scalar
-from airflow_hpc.model.handling import Handling
+from airflow_hpc.model.checkpoint import folder_of_segments
 from airflow_hpc.model.states import Action, Reason, State
-
-TOKEN_LENGTH = 10
-_ALPHABET = "abcdefghijkmnpqrstuvwxyz23456789"
-_NAME_WITH_TOKEN = re.compile(rf".*-([{_ALPHABET}]{{{TOKEN_LENGTH}}})")
-
-
-def new_token() -> str:
-    return "".join(_ALPHABET[byte % 32] for byte in secrets.token_bytes(TOKEN_LENGTH))
-
-
-def restart_token(token: str) -> str:
-    """The attempt that follows when the scheduler requeues this one. The wrapper derives it likewise."""
-    return f"{token}r"
-
-
-def batch_name(experiment: str, carrier: str, length: int) -> str:
-    stem = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9_]", "", experiment) or "hpc"
-    return f"{stem[: length - TOKEN_LENGTH - 1]}-{carrier}"
-
-
-def token_in(name: str) -> str | None:
-    # Torque appends a member's index to its array's name.
-    found = _NAME_WITH_TOKEN.fullmatch(name) or _NAME_WITH_TOKEN.fullmatch(re.sub(r"-\d+$", "", name))
-    return found[1] if found else None
-
-
-class Kind(StrEnum):
-    BATCH = "batch"
-    """A batch job, or a member of an array."""
-    PACKED = "packed"
-    """Run by a worker."""
-    WORKER = "worker"
-    """A batch job of ours that runs packed jobs. It has no result of its own."""
 
 
 @dataclass
-class Job:
-    """One point of a run, with its current attempt."""
+class Tracked:
+    """What the poll cycle moves through the states, and what a user can act on: a job or a worker."""
 
     id: str
     set_id: str
     position: int
     cluster: str
-    kind: Kind = Kind.BATCH
-    params: dict[str, Scalar] = field(default_factory=dict)
-    repeat: int = 0
     variant: int = 0
     version: int = 0
+    """Rises with every change to it or to its attempt."""
+    attempt: Attempt = field(default_factory=Attempt)
+    """The current one."""
+
     state: State = State.WAITING
+    state_clock: float = 0
     reason: Reason | None = None
     detail: str | None = None
     paused: bool = False
     """Held or suspended by the user."""
-
-    attempt: int = 1
-    retries: int = 0
-    reschedules: int = 0
-    submit_tries: int = 0
-    token: str | None = None
-    """Names the attempt's directory. A token is handed to the scheduler at most once."""
-    carrier: str | None = None
-    """The token in the batch job's name: the attempt's own, its array's or its worker's."""
-    slot: int | None = None
-    """Its index in an array."""
-    batch_id: str | None = None
 
     request: Action | None = None
     request_reason: Reason | None = None
@@ -85,40 +36,42 @@ class Job:
     request_sent_at: float | None = None
     refusal: str | None = None
 
-    state_clock: float = 0
-    life_clock: float = 0
-    output_clock: float = 0
-    missing_clock: float | None = None
-    missing_polls: int = 0
-    heartbeat: int = 0
-    heartbeat_at: float | None = None
-    output_bytes: int = 0
-
-    queue: str | None = None
-    account: str | None = None
-    nodes: int | None = None
-    cpus: int | None = None
-    walltime_limit_s: int | None = None
-    hosts: list[str] | None = None
-    exit_code: int | None = None
-    submitted_at: float | None = None
-    started_at: float | None = None
-    ended_at: float | None = None
-    walltime_s: int | None = None
-    cpu_s: int | None = None
-    memory_bytes: int | None = None
-    virtual_memory_bytes: int | None = None
-
-    def copy(self, **changes: Any) -> "Job":
-        # Ten times as fast as dataclasses.replace, and a cycle copies every live job.
-        twin = object.__new__(Job)
-        twin.__dict__ = self.__dict__ | changes
+    def copy(self, **changes: Any) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = {**self.__dict__, "attempt": self.attempt.copy(), **changes}
         return twin
 
     @property
-    def label(self) -> str:
-        values = " ".join(f"{name}={value}" for name, value in self.params.items())
-        return f"{self.id} [{values[:200]}]" if values else self.id
+    def token(self) -> str | None:
+        return self.attempt.token
+
+    @property
+    def folder(self) -> str | None:
+        """The one among its set's attempts that has its logs and its working directory."""
+        return self.attempt.token
+
+    @property
+    def batch_id(self) -> str | None:
+        return self.attempt.batch_id
+
+    @property
+    def exit_code(self) -> int | None:
+        return self.attempt.exit_code
+
+    @property
+    def runs_in_a_worker(self) -> bool:
+        """Otherwise the scheduler starts it."""
+        return False
+
+    @property
+    def kind(self) -> str:
+        """For the page, which calls it `batch`, `packed` or `worker`."""
+        return "packed" if self.runs_in_a_worker else "batch" if isinstance(self, Job) else "worker"
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Its submit command may have run, and we have no id from it."""
+        return self.attempt.batch_id is None and self.attempt.allocation is not None and not self.runs_in_a_worker
 
     @property
     def outcome(self) -> str:
@@ -129,86 +82,43 @@ class Job:
         return f"{self.state} ({', '.join(notes)})" if notes else str(self.state)
 
 
+@dataclass
+class Job(Tracked):
+    """One point of a run."""
+
+    params: dict[str, Scalar] = field(default_factory=dict)
+    repeat: int = 0
+    packed: bool = False
+    retries: int = 0
+    reschedules: int = 0
+    segment: int | None = None
+    """Set if it has a checkpoint. It counts on from that of the job which it resumes."""
+    first_segment: int = 0
+
+    @property
+    def folder(self) -> str | None:
+        return self.attempt.token if self.segment is None else folder_of_segments(self.position)
+
+    @property
+    def has_a_checkpoint(self) -> bool:
+        """Whether a segment has come to its end, and the job has not."""
+        return self.state is not State.SUCCEEDED and (bool(self.segment) or self.reason is Reason.OUT_OF_SEGMENTS)
+
+    @property
+    def runs_in_a_worker(self) -> bool:
+        return self.packed
+
+    @property
+    def label(self) -> str:
+        values = " ".join(f"{name}={value}" for name, value in self.params.items())
+        return f"{self.id} [{values[:200]}]" if values else self.id
+
+
+@dataclass
+class Worker(Tracked):
+    """Holds an allocation, and runs its pool's jobs in it. It has no result, and one that fails is replaced."""
+
+
 def job_id(set_id: str, position: int) -> str:
+    """A set's workers are numbered after its jobs."""
     return f"{set_id}-{position}"
-
-
-@dataclass(frozen=True)
-class Owner:
-    """The Airflow task that submitted a set of jobs."""
-
-    installation: str
-    dag_id: str
-    run_id: str
-    task_id: str
-    map_index: int = -1
-    generation: int = 0
-    task_instance: str | None = None
-    process: str | None = None
-    """`host:pid:start` of the `airflow-hpc` command that runs the DAG, if no scheduler does."""
-    user: str | None = None
-
-
-@dataclass
-class JobSet:
-    """The jobs of one submit task. They share a directory on each cluster, and one `result.json`."""
-
-    id: str
-    experiment: str
-    owner: Owner
-    handling: Handling
-    size: int
-    created_at: float
-    labels: dict[str, str] = field(default_factory=dict)
-    superseded: bool = False
-    owner_misses: int = 0
-    result_url: str | None = None
-    result_state: str | None = None
-    collected_at: float | None = None
-
-
-@dataclass(frozen=True)
-class Variant:
-    """A distinct script and request. Most sweeps have one."""
-
-    directives: list[str]
-    queue: str | None = None
-    account: str | None = None
-    nodes: int | None = None
-    cpus: int | None = None
-    walltime_s: int | None = None
-    memory_bytes: int | None = None
-    """Per node."""
-
-
-@dataclass
-class Placement:
-    """A set's directory on one cluster."""
-
-    set_id: str
-    cluster: str
-    variants: list[Variant]
-    lanes: int = 1
-    """How many packed jobs a worker runs at a time. The workers' own variant is the last."""
-    directory: str | None = None
-    """Absolute, and recorded before anything is written there."""
-    staged: bool = False
-    blocked_until: float | None = None
-    """Set while the scheduler says that its queue is full or closed."""
-    removed_at: float | None = None
-
-
-@dataclass(frozen=True)
-class Event:
-    id: int
-    at: float
-    set_id: str
-    job_id: str | None
-    cluster: str
-    attempt: int | None
-    from_state: State | None
-    to_state: State | None
-    why: str
-    actor: str
-    finding: str | None
-    """The reaper's rule behind it, if any."""

@@ -11,6 +11,7 @@ from airflow_hpc.model.base import Scalar, Spec, Text, WrittenWord, error_at, st
 from airflow_hpc.model.errors import InputError, did_you_mean
 
 MAX_VALUE_LENGTH = 10_000
+_TOO_LARGE = 10**4300  # Python makes no text of it.
 SAFE_TEXT = r"(?:[\w.,:/@+=%][\w.,:/@+=%-]*)?"
 RUN_OPTIONS = ("cluster", "labels", "rerun_failed")
 """What a trigger's conf can hold beside params."""
@@ -53,6 +54,8 @@ def single_value(value: object) -> Scalar:
         raise ValueError("expected one number, word or true/false.")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("expected a finite number.")
+    if isinstance(value, int) and abs(value) >= _TOO_LARGE:
+        raise ValueError("a number cannot have more than 4,300 digits.")
     if isinstance(value, WrittenWord):
         return value.value
     if isinstance(value, str) and len(storable(value)) > MAX_VALUE_LENGTH:
@@ -67,11 +70,17 @@ Value = Annotated[Scalar, BeforeValidator(single_value)]
 
 class Param(Spec):
     default: Value
+    """The value when a run sets none. It also fixes the type: whole number, number, `true`/`false` or text."""
     enum: list[Value] | None = None
+    """The only values that are allowed."""
     pattern: Text | None = None
+    """A regular expression that text must match as a whole. It replaces the rule about safe characters."""
     minimum: float | None = None
+    """The smallest number that is allowed."""
     maximum: float | None = None
+    """The largest number that is allowed."""
     description: Text | None = None
+    """Help text for the trigger form."""
 
     @model_validator(mode="after")
     def _accepts_its_default(self) -> Self:
@@ -172,6 +181,11 @@ def choose_values(declared: Mapping[str, Param], given: Mapping[str, object]) ->
 
 def check_labels(labels: object) -> dict[str, str]:
     """Labels are kept with a run's metrics. They never reach the job."""
+    if isinstance(labels, str):  # As the trigger form has them.
+        pairs = [line.partition("=") for line in labels.splitlines() if line.strip()]
+        for name, _, _ in (pair for pair in pairs if not (pair[0].strip() and pair[1])):
+            raise InputError(f"Write each label as NAME=VALUE, not {name!r}.")
+        labels = {name.strip(): value.strip() for name, _, value in pairs}
     if not isinstance(labels, Mapping) or len(labels) > 50:
         raise InputError('labels must be an object of at most 50 entries, such as {"commit": "4f2a"}.')
     for name, value in labels.items():

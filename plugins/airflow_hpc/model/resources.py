@@ -1,6 +1,8 @@
 """What a job asks of the scheduler."""
 
-from typing import Annotated
+import re
+import shlex
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -8,7 +10,7 @@ from airflow_hpc.model.base import Spec, Text, as_text, error_at
 from airflow_hpc.model.units import PositiveDuration, Size
 
 MAX_COUNT = 1_000_000
-_MAX_WALLTIME_S = 366 * 86400
+MAX_WALLTIME_S = 366 * 86400
 _DIRECTIVE_PUNCTUATION = frozenset("_.,:@/+-")
 
 
@@ -23,27 +25,53 @@ DirectiveWord = Annotated[Text, AfterValidator(_directive_word)]
 
 
 def _at_most_a_year(seconds: float) -> float:
-    if seconds > _MAX_WALLTIME_S:
+    if seconds > MAX_WALLTIME_S:
         raise ValueError("that is longer than a year.")
     return seconds
 
 
 # As text, so that `true` does not pass for 1.
-_Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(as_text)]
+Count = Annotated[int, Field(ge=1, le=MAX_COUNT), BeforeValidator(as_text)]
+
+
+def _as_words(arguments: Any) -> Any:
+    """`-l x=1` is two words, whether it stands alone or in a list."""
+    if isinstance(arguments, str):
+        return shlex.split(arguments)
+    if not isinstance(arguments, list):
+        return arguments
+    return [word for each in arguments for word in (shlex.split(each) if _has_its_value(each) else [each])]
+
+
+def _has_its_value(argument: object) -> bool:
+    return isinstance(argument, str) and bool(re.match(r"--?[\w-]+\s", argument))
+
+
+SchedulerArgs = Annotated[list[Text], BeforeValidator(_as_words, json_schema_input_type=list[Text] | str)]
 
 
 class Resources(Spec):
     """`cpus`, `ranks`, `gpus` and `memory` are per node. What is absent is left to the script or the site."""
 
-    nodes: _Count | None = None
-    cpus: _Count | None = None
-    ranks: _Count | None = None
+    nodes: Count | None = None
+    """The number of nodes."""
+    cpus: Count | None = None
+    """Cores on each node."""
+    ranks: Count | None = None
+    """MPI ranks on each node. Each rank gets `cpus // ranks` cores."""
     gpus: Annotated[int, Field(ge=0, le=MAX_COUNT), BeforeValidator(as_text)] | None = None
+    """GPUs on each node."""
     memory: Size | None = None
+    """Memory on each node, such as `512MB` or `4gb`. A kilobyte is 1024 bytes. Less than 1 MB is refused."""
     walltime: Annotated[PositiveDuration, AfterValidator(_at_most_a_year)] | None = None
+    """The time limit, such as `90s`, `1h30m`, `10:00:00` or `2-12:00:00`. `30` means seconds and `10:00` means ten
+    minutes. Both are easy to misread, so they get a warning."""
     exclusive: bool | None = None
+    """`true` asks for whole nodes."""
     queue: DirectiveWord | None = None
+    """The queue or partition. It may hold letters, digits and `_.,:@/+-`."""
     account: DirectiveWord | None = None
+    """The account or project to charge. It may hold the same characters as `queue`."""
 
     def over(self, base: "Resources") -> "Resources":
         """These resources, with `base` filling in what they leave open."""

@@ -1,13 +1,17 @@
 """`result.json`: what a run leaves in the results store. Keys may be added, never changed."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.ranges import Coverage
 from airflow_hpc.model.states import Reason, State
+
+REPORTS = ("result.json", "junit.xml", "summary.md", "points.csv", "report.html")
 
 
 class Verdict(StrEnum):
@@ -22,6 +26,23 @@ class Verdict(StrEnum):
         return self in (Verdict.REGRESSED, Verdict.MISSING)
 
 
+class Change(BaseModel):
+    what: str
+    a: Any
+    b: Any
+
+
+class Regression(BaseModel):
+    baseline: str
+    """What it is, in words."""
+    runs: int
+    """How many in a row have regressed, this one included."""
+    last_good_run: str | None = None
+    last_good_set: str | None = None
+    changed: list[Change] | None = None
+    """Since that run. `None` where one of the two has no provenance."""
+
+
 class MetricResult(BaseModel):
     value: float | None
     unit: str | None
@@ -30,6 +51,7 @@ class MetricResult(BaseModel):
     baseline: float | None = None
     low: float | None = None
     high: float | None = None
+    regression: Regression | None = None
 
 
 class Usage(BaseModel):
@@ -63,10 +85,40 @@ class JobResult(BaseModel):
     remote_outputs: dict[str, str] = {}
     checksums: dict[str, str] = {}
     problems: list[str] = []
+    offspring: list[str] = []
+    segments: int = 1
+    step: str | None = None
+    provenance: dict[str, Any] = {}
+
+    @property
+    def point(self) -> dict[str, Scalar]:
+        """The params that name its history. Those that only choose the commit do not, or no commit had a baseline."""
+        of_the_ref = (self.provenance.get("source") or {}).get("params")
+        return (
+            {name: value for name, value in self.params.items() if name not in of_the_ref}
+            if of_the_ref
+            else self.params
+        )
+
+    @property
+    def setting(self) -> dict[str, Scalar]:
+        """Jobs with the same one are repeats. No param can be named `cluster`."""
+        return {**self.params, "cluster": self.cluster}
+
+    def series_of(self, metric: str) -> str:
+        """Its name in the history, where two steps may have one of the same name."""
+        return f"{self.step}.{metric}" if self.step else metric
 
     @property
     def passed(self) -> bool:
         return self.state is State.SUCCEEDED and not any(m.verdict.fails for m in self.metrics.values())
+
+
+class StepResult(BaseModel):
+    state: Literal["succeeded", "failed", "cancelled", "not_run", "not_collected"]
+    set_id: str | None = None
+    url: str | None = None
+    """Of its own `result.json`."""
 
 
 class RunResult(BaseModel):
@@ -77,16 +129,19 @@ class RunResult(BaseModel):
     jobs: list[JobResult]
     labels: dict[str, str] = {}
     url: str | None = None
+    ranges: list[Coverage] = []
+    advice: list[str] = []
+    steps: dict[str, StepResult] = {}
 
-    def faults(self) -> list[str]:
-        """A line for each job that did not succeed, and each metric that does not hold."""
-        lines = []
-        for job in self.jobs:
-            if job.state is not State.SUCCEEDED:
-                lines.append(f"Job {job.id} {job.state} ({job.reason}): {'; '.join(job.problems)}")
-            for name, metric in job.metrics.items():
-                if metric.verdict is Verdict.MISSING:
-                    lines.append(f"Job {job.id}: {'; '.join(job.problems) or name + ' is missing'}")
-                elif metric.verdict is Verdict.REGRESSED:
-                    lines.append(f"Job {job.id}: {name} regressed to {metric.value:g}, from {metric.baseline:g}")
-        return lines
+    def model_dump_json(self, **options: Any) -> str:
+        """These keys are there only where they apply."""
+        options.setdefault("exclude", {key for key in ("ranges", "advice", "steps") if not getattr(self, key)})
+        return super().model_dump_json(**options)
+
+    def json_parts(self) -> Iterator[str]:
+        """The text of the file, a job at a time."""
+        head, key, tail = self.model_copy(update={"jobs": []}).model_dump_json(indent=1).partition('\n "jobs": [')
+        yield head + key
+        for position, job in enumerate(self.jobs):
+            yield "," * bool(position) + f"\n{job.model_dump_json(indent=1)}".replace("\n", "\n  ")
+        yield f"\n {tail}\n"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from airflow_hpc.model.base import Scalar
 from airflow_hpc.model.result import Verdict
@@ -26,3 +27,4 @@ class Sample:
     high: float | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
     accepted: bool = False  # A new level starts here.
+    facts: Mapping[str, Any] = field(default_factory=dict)  # What the point ran with.

@@ -27,6 +27,8 @@ STARTED_STATES = frozenset({State.RUNNING, State.SUSPENDED, State.STALLED, State
 
 
 class Reason(StrEnum):
+    """Why a job or an attempt ended without success."""
+
     EXIT_CODE = "exit_code"
     SIGNAL = "signal"
     WALLTIME = "walltime"
@@ -40,9 +42,14 @@ class Reason(StrEnum):
     ORPHANED = "orphaned"
     USER = "user"
     INVALID_RESULT = "invalid_result"
+    OUT_OF_SEGMENTS = "out_of_segments"
+    CHECKPOINT = "checkpoint"
+    """Only of an attempt: another segment follows it."""
 
 
 class Action(StrEnum):
+    """What a user can ask to be done to a job."""
+
     HOLD = "hold"
     RELEASE = "release"
     SUSPEND = "suspend"

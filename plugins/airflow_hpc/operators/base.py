@@ -9,13 +9,18 @@ from typing import Any, NoReturn, TypeVar
 
 from airflow.providers.standard.triggers.temporal import TimeDeltaTrigger
 from airflow.sdk import BaseOperator, Context
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowRuntimeError
 
-from airflow_hpc.engine.context import Engine, OfflineError
-from airflow_hpc.hooks.connections import new_engine
+from airflow_hpc.backends.base import StillPreparingError
+from airflow_hpc.backends.registry import OfflineError
+from airflow_hpc.compat.supervisor import AirflowAwayError, is_unanswered
+from airflow_hpc.engine.context import Engine
+from airflow_hpc.hooks.connections import OUTAGES, new_engine
 from airflow_hpc.model.errors import ClusterError, HpcError, InputError
 
 PATIENCE_S = 3600
+_PATIENCE_IN_WORKER_S = 180
+_SHORTEST_PAUSE_S = 5
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
@@ -31,33 +36,67 @@ def fail(error: HpcError | str) -> NoReturn:
     raise (BadInputError if isinstance(error, InputError) else AirflowFailException)(str(error)) from None
 
 
+def _once_airflow_answers(work: Callable[[], T]) -> T:
+    """A task cannot defer while the API server is away, so it waits where it is."""
+    deadline = time.monotonic() + _PATIENCE_IN_WORKER_S
+    while True:
+        try:
+            return work()
+        except (AirflowAwayError, AirflowRuntimeError) as error:
+            is_away = isinstance(error, AirflowAwayError) or is_unanswered(error)
+            if not is_away or time.monotonic() > deadline:
+                raise
+            log.warning("%s Trying again in %d s.", error, _SHORTEST_PAUSE_S)
+        time.sleep(_SHORTEST_PAUSE_S)
+
+
 class EngineOperator(BaseOperator):
     ui_color = "#d8ecf3"
     _failing_since: float | None = None
+    _was_at_work = False
 
-    def _waits_out(self, error: ClusterError) -> bool:
+    def _waits_out(self, error: HpcError) -> bool:
         return True
+
+    def _to_remember(self) -> dict[str, Any]:
+        """More arguments for `try_again`."""
+        return {}
+
+    def _time_left(self) -> timedelta | None:
+        return None
 
     def _with_engine(self, work: Callable[[Engine], Awaitable[T]]) -> T:
         async def run() -> T:
             async with new_engine(f"task {self.dag_id}.{self.task_id}") as engine:
                 return await work(engine)
 
+        return self._patiently(lambda: asyncio.run(run()), ClusterError)
+
+    def _patiently(self, work: Callable[[], T], *passing: type[HpcError]) -> T:
+        """Waits out our own outages, and the errors in `passing`. The task then starts again."""
+        waited_out: tuple[type[HpcError], ...] = (*OUTAGES, *passing)
         try:
-            return asyncio.run(run())
+            return _once_airflow_answers(work)
         except InputError as error:
             fail(error)
-        except ClusterError as error:
-            since = self._failing_since or time.time()
+        except waited_out as error:
+            is_at_work = isinstance(error, StillPreparingError)
+            # The time for which the cluster was at work is no outage.
+            since = (is_at_work == self._was_at_work and self._failing_since) or time.time()
             waited = time.time() - since
-            if not self._waits_out(error) or (waited > PATIENCE_S and not isinstance(error, OfflineError)):
+            is_too_long = waited > PATIENCE_S and not isinstance(error, OfflineError)
+            if not is_at_work and (is_too_long or not self._waits_out(error)):
                 fail(error)
-            pause = timedelta(seconds=round(min(max(waited / 2, 5), 300)))
+            pause = timedelta(seconds=round(min(max(waited / 2, _SHORTEST_PAUSE_S), 60 if is_at_work else 300)))
             log.warning("%s Trying again in %s.", error, pause)
-            self.defer(trigger=TimeDeltaTrigger(pause), method_name="try_again", kwargs={"since": since})
+            kwargs, timeout = {"since": since, "at_work": is_at_work, **self._to_remember()}, self._time_left()
+            self.defer(trigger=TimeDeltaTrigger(pause), method_name="try_again", kwargs=kwargs, timeout=timeout)
 
-    def try_again(self, context: Context, since: float, event: object = None) -> Any:
-        self._failing_since = since
+    def try_again(
+        self, context: Context, since: float | None = None, event: object = None, at_work: bool = False
+    ) -> Any:
+        """`dag.test()` passes nothing but the event."""
+        self._failing_since, self._was_at_work = since, at_work
         return self.execute(context)
 
 

@@ -2,8 +2,8 @@
 
 from airflow.sdk import Context
 
-from airflow_hpc.engine.cleanup import clean_up
 from airflow_hpc.engine.context import Engine
+from airflow_hpc.engine.results.cleanup import clean_up
 from airflow_hpc.hooks.hpc import as_names
 from airflow_hpc.hooks.tasks import task_key
 from airflow_hpc.operators.base import SetOperator, fail
@@ -11,15 +11,17 @@ from airflow_hpc.operators.collect import HpcCheckOperator
 
 
 class HpcCleanupOperator(SetOperator):
-    """Cancels what still lives, collects what is uncollected, and removes directories as `keep` says.
+    """Cancels jobs that have not ended, collects them if no task has, and removes directories as `keep` says.
 
-    Make it a teardown with no setup, `.as_teardown(on_failure_fail_dagrun=True)`. It then runs whatever
-    has failed, and keeps a run that was marked failed from ending green.
+    Make it a teardown with no setup: `.as_teardown(on_failure_fail_dagrun=True)`. It then runs whatever has failed,
+    and keeps a run that was marked failed from ending green.
+
+    :param jobs: what a submit task returned, or a list of those.
     """
 
     def execute(self, context: Context) -> None:
         self._with_engine(self._clean_up)
-        if self._was_cut_short(context):
+        if self._patiently(lambda: self._was_cut_short(context)):
             fail("All is cleaned up. This task fails because the run was stopped before its jobs were checked.")
 
     async def _clean_up(self, engine: Engine) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 from airflow.sdk import Context
 from airflow.sdk.exceptions import AirflowSkipException
 
-from airflow_hpc.engine.collect import collect
+from airflow_hpc.benchmarks.reports.summary import faults
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.store import stored_result
-from airflow_hpc.hooks.connections import new_engine
+from airflow_hpc.engine.results.collect import collect
+from airflow_hpc.engine.results.store import stored_result
 from airflow_hpc.hooks.hpc import as_names
 from airflow_hpc.model.result import RunResult
 from airflow_hpc.operators.base import SetOperator, fail
@@ -22,8 +22,11 @@ log = logging.getLogger(__name__)
 class HpcCollectOperator(SetOperator):
     """Copies logs and outputs to the results store, applies checks and metrics, and writes `result.json`.
 
-    It runs after failures too. Returns `set_id`, `state`, `result_url` and, for one job, its `outputs`;
-    a list of those if `jobs` is a list.
+    It also runs after failures, and first cancels jobs that have not ended. It returns `set_id`, `state` and
+    `result_url`. For a single job with up to 50 outputs, it also returns `outputs`. If `jobs` is a list, so is the
+    return value.
+
+    :param jobs: what a submit task returned, or a list of those.
     """
 
     def __init__(self, *, jobs: Any, trigger_rule: str = "all_done", **kwargs: Any) -> None:
@@ -43,6 +46,8 @@ class HpcCollectOperator(SetOperator):
 
 def _summary(set_id: str, result: RunResult) -> dict[str, Any]:
     log.info("Collected into %s", result.url)
+    for line in result.advice:
+        log.info("%s", line)
     outputs = result.jobs[0].outputs if len(result.jobs) == 1 else {}
     return {
         "set_id": set_id,
@@ -55,14 +60,20 @@ def _summary(set_id: str, result: RunResult) -> dict[str, Any]:
 class HpcCheckOperator(SetOperator):
     """Fails unless `result.json` says `succeeded`.
 
-    Make it a leaf after the sensor and the collect task: without one, Airflow shows a failed run as green.
+    Make it a leaf after the sensor and the collect task. Without it, Airflow shows a failed run as green.
+
+    :param jobs: what a submit task returned, or a list of those.
     """
 
     def execute(self, context: Context) -> None:
         if not as_names(self.jobs):
             fail("There is nothing to check: no job was recorded.")
-        sets = new_engine(self.task_id).ledger.sets
+        self._with_engine(self._check)
+
+    async def _check(self, engine: Engine) -> None:
         for set_id in as_names(self.jobs):
-            result = stored_result(sets.get(set_id))
-            if result.state != "succeeded":
-                fail("\n".join([f"The run {result.state}. See {result.url}", *result.faults()[:20]]))
+            job_set = engine.ledger.sets.get(set_id)
+            # The ledger has the file's verdict, and the file of a large run takes much memory to read.
+            if job_set.result_state != "succeeded":
+                result = stored_result(job_set)
+                fail("\n".join([f"The run {result.state}. See {result.url}", *faults(result)[:20]]))

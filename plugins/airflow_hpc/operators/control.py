@@ -11,11 +11,11 @@ from airflow_hpc.operators.base import SetOperator, fail
 
 
 class HpcControlOperator(SetOperator):
-    """Succeeds once a poll has confirmed the action for every job.
+    """Holds, releases, suspends, resumes or cancels jobs. It succeeds once a poll has confirmed that for every job.
 
     :param jobs: what a submit task returned, or the ids of jobs.
     :param action: `hold`, `release`, `suspend`, `resume` or `cancel`.
-    :param timeout: seconds to wait for that. By default, a minute and four polls.
+    :param timeout: how many seconds to wait for the confirmation. By default, a minute and four polls.
     """
 
     template_fields: Sequence[str] = ("jobs", "action")
@@ -29,5 +29,5 @@ class HpcControlOperator(SetOperator):
         if self.action not in list(Action):
             fail(f"action must be one of {', '.join(Action)}, not {self.action!r}.")
         hook = HpcHook(f"task {self.dag_id}.{self.task_id}")
-        jobs = getattr(hook, self.action)(as_names(self.jobs), self.timeout)
+        jobs = self._patiently(lambda: getattr(hook, self.action)(as_names(self.jobs), self.timeout))
         self.log.info("The %s is confirmed for %d job(s).", self.action, len(jobs))

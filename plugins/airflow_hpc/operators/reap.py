@@ -3,15 +3,17 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from airflow.sdk import BaseNotifier, BaseOperator, Context
 from airflow.sdk.exceptions import AirflowRuntimeError
-from airflow.sdk.observability import stats
 
-from airflow_hpc.engine.owners import RunKey
-from airflow_hpc.engine.reap import Finding, findings_table, reap
+from airflow_hpc.compat import metrics
+from airflow_hpc.engine.reaper.owners import RunKey
+from airflow_hpc.engine.reaper.reap import Finding, findings_table, reap
 from airflow_hpc.hooks.connections import new_engine
+from airflow_hpc.hooks.tasks import task_key
 
 
 class ReapOperator(BaseOperator):
@@ -26,7 +28,7 @@ class ReapOperator(BaseOperator):
         self.log.info("%s\n%s", "A dry run would do this:" if dry_run else "Since the last pass:", table)
         if not dry_run:
             for (cluster, rule), count in Counter((f.cluster, f.rule) for f in findings).items():
-                stats.incr(f"hpc.reaper.{rule}", count, tags={"cluster": cluster})
+                metrics.count(f"hpc.reaper.{rule}", count, tags={"cluster": cluster})
             if self.notifier and any(finding.needs_attention for finding in findings):
                 notice: Any = {**context, "hpc_report": table, "hpc_findings": [vars(f) for f in findings]}
                 self.notifier(notice)
@@ -38,12 +40,18 @@ class ReapOperator(BaseOperator):
 
     def _run_states(self, context: Context, runs: Sequence[RunKey]) -> dict[RunKey, str | None]:
         states: dict[RunKey, str | None] = {}
-        for dag_id, run_id in runs:
+        ti = context["ti"]
+        ask = cache(lambda dag, run, task: ti.get_task_states(dag_id=dag, run_ids=[run], task_ids=[task]).get(run, {}))
+        for key in runs:
+            dag_id, run_id, task_id, map_index = key
             try:
-                states[dag_id, run_id] = context["ti"].get_dagrun_state(dag_id, run_id)
+                if task_id:
+                    states[key] = ask(dag_id, run_id, task_id).get(task_key(task_id, map_index))
+                else:
+                    states[key] = ti.get_dagrun_state(dag_id, run_id)
             except AirflowRuntimeError as error:
                 if self._is_deleted(context, dag_id, run_id):
-                    states[dag_id, run_id] = None
+                    states[key] = None
                 else:
                     self.log.warning("Airflow gave no answer about %s %s: %s", dag_id, run_id, error)
         return states

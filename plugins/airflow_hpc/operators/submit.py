@@ -1,26 +1,38 @@
 """Submitting an experiment's jobs."""
 
+import asyncio
 import getpass
 import logging
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from airflow.sdk import Context
 
-from airflow_hpc.config.experiments import Definition, Source, definition_from
+from airflow_hpc.config.experiments import Definition, Source, Unloadable, definition_from
 from airflow_hpc.config.topology import topology_warnings
-from airflow_hpc.engine import submit
-from airflow_hpc.engine.choices import chosen_clusters, failed_points
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.handover import fetch_outputs
-from airflow_hpc.engine.owners import OWNER_PROCESS_VARIABLE
-from airflow_hpc.engine.plan import Plan, all_points, make_plan
+from airflow_hpc.engine.cycle.timeline import Topic
+from airflow_hpc.engine.planning import recording
+from airflow_hpc.engine.planning.choices import (
+    chosen_clusters,
+    earlier_sources,
+    failed_points,
+    refuse_other_values,
+    run_to_repeat,
+)
+from airflow_hpc.engine.planning.handover import inputs_from
+from airflow_hpc.engine.planning.plan import Plan, Point, all_points, make_plan
+from airflow_hpc.engine.reaper.owners import OWNER_PROCESS_VARIABLE
+from airflow_hpc.hooks.bundle import publish_clusters
+from airflow_hpc.hooks.connections import OUTAGES
 from airflow_hpc.hooks.hpc import as_names
-from airflow_hpc.model.errors import ClusterError, InputError, LoginError
-from airflow_hpc.model.job import Owner
+from airflow_hpc.hooks.secrets import read_secrets
+from airflow_hpc.hooks.source import fetch_source
+from airflow_hpc.model.errors import HpcError, InputError, LoginError
+from airflow_hpc.model.job_set import Owner
 from airflow_hpc.model.params import RUN_OPTIONS, check_labels, choose_values
 from airflow_hpc.operators.base import EngineOperator
 
@@ -28,15 +40,16 @@ log = logging.getLogger(__name__)
 
 
 class HpcSubmitOperator(EngineOperator):
-    """Records an experiment's jobs, stages its files and submits. Returns the id of the set of jobs.
+    """Records an experiment's jobs, copies its inputs to the cluster, and submits what the limits allow.
 
-    A retry attaches to the same jobs. Clearing the task cancels them, and starts new ones.
+    It returns the id of the set of jobs. A retry of the task attaches to the same jobs. Clearing the task cancels
+    them, and starts new ones.
 
-    :param experiment: the path of an experiment file, or a dict with the same keys. Relative paths
-        start from the DAG's file.
-    :param cluster: in place of the experiment's own, and of the run's choice.
+    :param experiment: the path of an experiment file, or a dict with the same keys. A relative path starts from the
+        DAG's file.
+    :param cluster: a cluster to use in place of the experiment's own, and of the run's choice.
     :param job_params: values for the experiment's params, in place of the run's.
-    :param inputs_from: what other submit tasks returned. Their collected outputs become inputs.
+    :param inputs_from: what other submit tasks returned. The outputs of their jobs become inputs.
     """
 
     # The experiment is not templated here: its own templates keep a param from becoming shell text.
@@ -45,7 +58,7 @@ class HpcSubmitOperator(EngineOperator):
     def __init__(
         self,
         *,
-        experiment: Source,
+        experiment: Source | Unloadable,
         cluster: str | None = None,
         job_params: Mapping[str, Any] | None = None,
         inputs_from: Any = None,
@@ -56,50 +69,83 @@ class HpcSubmitOperator(EngineOperator):
         self.cluster = cluster
         self.job_params = job_params
         self.inputs_from = inputs_from
+        publish_clusters()
 
-    def _waits_out(self, error: ClusterError) -> bool:
+    def _waits_out(self, error: HpcError) -> bool:
         """Nothing is running yet, so whoever can mend a login, or is watching, should hear at once."""
-        return not isinstance(error, LoginError) and OWNER_PROCESS_VARIABLE not in os.environ
+        is_watched = OWNER_PROCESS_VARIABLE in os.environ
+        return isinstance(error, OUTAGES) or not (isinstance(error, LoginError) or is_watched)
 
     def execute(self, context: Context) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             return self._with_engine(lambda engine: self._submit(engine, context, Path(scratch)))
 
     async def _submit(self, engine: Engine, context: Context, scratch: Path) -> str:
-        owner, plan = _owner(engine, context), None
-        job_set = submit.attached_set(engine, owner, first_try=context["ti"].try_number == 1)
+        owner, plan = owner_of(engine, context), None
+        job_set = recording.attached_set(engine, owner, first_try=context["ti"].try_number == 1)
         if job_set:
             log.info("Attached to the %d job(s) of set %s.", job_set.size, job_set.id)
         else:
-            plan = self._plan(engine, context, owner, scratch)
             labels = check_labels(context["params"].get("labels") or {})
-            job_set = await submit.record_set(engine, plan, owner, labels)
-            log.info("Recorded %d job(s) as set %s.", job_set.size, job_set.id)
+            plan = await self._plan(engine, context, owner, scratch)
+            job_set = await recording.record_set(engine, plan, owner, labels)
+            log.info("Recorded %d job(s) as set %s.", job_set.size, job_set.id, extra={"topic": Topic.JOB})
         # Pushed now, so that collect and cleanup find the set even if the rest of this task fails.
         context["ti"].xcom_push("return_value", job_set.id)
-        if submit.needs_staging(engine, job_set):
-            await submit.stage_set(engine, job_set, plan or self._plan(engine, context, owner, scratch))
-        await submit.submit_now(engine, job_set)
+        if recording.needs_staging(engine, job_set):
+            await recording.stage_set(engine, job_set, plan or await self._plan(engine, context, owner, scratch))
+        await recording.submit_now(engine, job_set)
         return job_set.id
 
-    def _plan(self, engine: Engine, context: Context, owner: Owner, scratch: Path) -> Plan:
-        definition = definition_from(self.experiment, Path(self.dag.fileloc).parent)
+    def _definition(self) -> Definition:
+        if isinstance(self.experiment, Unloadable):
+            raise InputError(f"The experiment {self.experiment.name} no longer loads. {self.experiment.problem}")
+        return definition_from(self.experiment, Path(self.dag.fileloc).parent)
+
+    async def _plan(self, engine: Engine, context: Context, owner: Owner, scratch: Path) -> Plan:
+        definition = self._definition()
         experiment, params = definition.experiment, context["params"]
+        if experiment.steps:
+            raise definition.error(("steps",), "each step needs tasks of its own. Use experiment_group or build_dag.")
         values = choose_values(experiment.params, self._given_values(definition, context))
-        if earlier_run := params.get("rerun_failed"):
+        if earlier_run := run_to_repeat(params.get("rerun_failed")):
             points = failed_points(engine.ledger, owner, experiment, earlier_run)
+            refuse_other_values(experiment, values, points[0].params, self.job_params or ())
         else:
             points = all_points(experiment, values)
         names = [self.cluster] if self.cluster else chosen_clusters(experiment, params.get("cluster"))
+        return await self._plan_points(engine, context, definition, points, names, scratch)
+
+    async def _plan_points(
+        self,
+        engine: Engine,
+        context: Context,
+        definition: Definition,
+        points: Sequence[Point],
+        names: Sequence[str],
+        scratch: Path,
+        needs: Iterable[str] = (),
+    ) -> Plan:
         clusters = {name: engine.cluster(name) for name in names}
-        plan = make_plan(definition, points, clusters, self._inputs_from(engine, scratch))
+        earlier = [engine.ledger.sets.get(set_id) for set_id in as_names(self.inputs_from)]
+        files, links = inputs_from(earlier, clusters, scratch)
+        repeated = run_to_repeat(context["params"].get("rerun_failed"))
+        before = engine.ledger.sets.of_run(str(repeated), self.dag_id) if repeated else []
+        sources = earlier_sources(engine.ledger, [*needs, *(job_set.id for job_set in before)])
+        if checkout := await fetch_source(definition, points, scratch, sources):
+            for name in checkout.files.keys() & {name.partition("/")[0] for name in (*files, *links)}:
+                raise definition.error(("source",), f"its '{name}' also comes from an earlier job. Use `into`.")
+            files |= checkout.files
+        plan = make_plan(definition, points, clusters, files, linked_inputs=links)
+        plan.source = checkout.provenance if checkout else None
         for warning in [*plan.warnings, *topology_warnings(engine.settings, clusters)]:
             log.warning("%s", warning)
+        plan.secrets = await asyncio.to_thread(read_secrets, definition) if definition.experiment.secrets else {}
         return plan
 
     def _given_values(self, definition: Definition, context: Context) -> dict[str, object]:
         experiment = definition.experiment
-        given = {name: context["params"][name] for name in experiment.params if name in context["params"]}
+        given = {name: context["params"][name] for name in experiment.all_params if name in context["params"]}
         if self.dag_id == experiment.dag_id:
             # All of this DAG's conf is meant for the experiment, so a misspelt name must not pass unnoticed.
             conf = context["dag_run"].conf or {}
@@ -107,17 +153,8 @@ class HpcSubmitOperator(EngineOperator):
         # The trigger form sends an empty field as null.
         return {name: "" if value is None else value for name, value in given.items()} | dict(self.job_params or {})
 
-    def _inputs_from(self, engine: Engine, scratch: Path) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        for set_id in as_names(self.inputs_from):
-            outputs = fetch_outputs(engine.ledger.sets.get(set_id), scratch)
-            if clash := sorted(outputs.keys() & files.keys()):
-                raise InputError(f"inputs_from: two of the tasks have an output '{clash[0]}'.")
-            files |= outputs
-        return files
 
-
-def _owner(engine: Engine, context: Context) -> Owner:
+def owner_of(engine: Engine, context: Context) -> Owner:
     ti, process = context["ti"], os.environ.get(OWNER_PROCESS_VARIABLE)
     return Owner(
         engine.settings.installation,

@@ -1,27 +1,43 @@
-"""One dialect for each scheduler. `read_status` is the only public name."""
+"""One dialect for each scheduler. The names here are all that another package needs to write one."""
 
-from importlib import import_module
+from airflow_hpc.model.errors import ClusterError, InputError
+from airflow_hpc.model.evidence import Answer, Phase, Receipt, Reply, Status
+from airflow_hpc.model.launch import Launch
+from airflow_hpc.model.resources import Resources
+from airflow_hpc.model.shape import FreeNode
+from airflow_hpc.model.states import Action, Reason
+from airflow_hpc.schedulers.arrays import ScriptArray, read_array
+from airflow_hpc.schedulers.base import COMMAND, Envelope, HistoryError, Idioms, Queue, Request, Share, Signs
+from airflow_hpc.schedulers.dialect import Dialect
+from airflow_hpc.schedulers.registry import dialect_named
 
-from airflow_hpc.model.cluster import Cluster
-from airflow_hpc.model.errors import InputError, did_you_mean
-from airflow_hpc.model.evidence import Reply, Status
-from airflow_hpc.schedulers.base import Dialect
-from airflow_hpc.schedulers.saga import Saga
-
-__all__ = ["read_status"]
-
-_CLASSES = {"pbspro": "PbsPro", "torque": "Torque", "slurm": "Slurm", "saga": "Saga", "local": "Local"}
-
-
-def dialect_named(name: str) -> Dialect:
-    if name not in _CLASSES:
-        raise InputError(f"There is no scheduler {name!r}.{did_you_mean(name, _CLASSES)}")
-    dialect: Dialect = getattr(import_module(f"{__name__}.{name}"), _CLASSES[name])()
-    return dialect
-
-
-def dialect_for(cluster: Cluster) -> Dialect:
-    return Saga(cluster.saga_url) if cluster.saga_url else dialect_named(cluster.scheduler)
+__all__ = [
+    "COMMAND",
+    "Action",
+    "Answer",
+    "ClusterError",
+    "Dialect",
+    "Envelope",
+    "FreeNode",
+    "HistoryError",
+    "Idioms",
+    "InputError",
+    "Launch",
+    "Phase",
+    "Queue",
+    "Reason",
+    "Receipt",
+    "Reply",
+    "Request",
+    "Resources",
+    "ScriptArray",
+    "Share",
+    "Signs",
+    "Status",
+    "dialect_named",
+    "read_array",
+    "read_status",
+]
 
 
 def read_status(dialect: str, stdout: bytes) -> list[Status]:

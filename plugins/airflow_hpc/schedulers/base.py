@@ -1,12 +1,51 @@
-"""What a scheduler's dialect provides. A dialect builds shell commands and reads replies; it does no I/O."""
+"""What the engine and a dialect hand each other, and what several dialects share."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
 
-from airflow_hpc.model.evidence import Receipt, Reply, Status
+from airflow_hpc.model.errors import ClusterError
+from airflow_hpc.model.launch import Launch
 from airflow_hpc.model.resources import Resources
-from airflow_hpc.model.states import Action
+from airflow_hpc.schedulers.arrays import ScriptArray
+
+COMMAND = "command"
+"""The source of a script that is no file."""
+
+
+class HistoryError(ClusterError):
+    """The history, which has a server of its own, gave no answer. What the queue said still holds."""
+
+
+@dataclass(frozen=True)
+class Share:
+    """What differs about a request when its job has a share of a worker, and no batch job of its own."""
+
+    resources: Resources
+    variables: Mapping[str, str] = field(default_factory=dict)
+    moot_warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Idioms:
+    """Patterns for what scripts do, of which `validate` warns. The defaults are those of Slurm and PBS."""
+
+    requeue: str = r"\bscontrol\s+requeue|\bqrerun\b"
+    """A command with which a script requeues its job."""
+    batch_id: str = "SLURM_JOB_?ID|PBS_JOBID"
+    """The variable that holds it."""
+    host_commands: str = "srun|sbatch|pbsdsh|qsub"
+    """Those that a container does not have."""
+    for_the_batch_job: str = r"(?:--signal|--dependency|\s-d|\bdepend)\b"
+    """An option that applies to a whole worker."""
+    for_a_share: str = (
+        r"--(nodes|ntasks|ntasks-per-(node|gpu)|cpus-per-(task|gpu)|mem-per-[cg]pu|gpus-per-(node|task)"
+        r"|mincpus|mem|time|exclusive|gpus|partition|account)([= ]|$)"
+        r"|--gres[= ]gpu:\d+$|-[NnctpqG]|-A|-r ?n|--no-requeue"
+        r"|-l ?((select|nodes|ppn|ncpus|mpiprocs|n?gpus|mem|walltime|place)=[\w.]+(:\d\d)*[:,]?)+$"
+    )
+    """The start of an option that a worker honours for each of its jobs."""
 
 
 @dataclass(frozen=True)
@@ -17,9 +56,24 @@ class Request:
     """Whole lines, in order."""
     resources: Resources
     """What those lines amount to, as far as we understand them."""
-    shell: str | None = None
-    """The shell that a directive names, for a script without a shebang."""
+    launch: Launch = field(default_factory=Launch)
     warnings: list[str] = field(default_factory=list)
+    name: str | None = None
+    """What the scheduler would call the job, if the script or its file decides that."""
+    array: ScriptArray | None = None
+    overruled: list[str] = field(default_factory=list)
+    """The variables of a login that would beat directives which we have written."""
+    is_heterogeneous: bool = False
+    share: Share | None = None
+    largest_memory: int | None = None
+    """Of the amounts in its directives, for where they do not come to one for each node."""
+    idioms: Idioms = Idioms()
+
+    def in_a_share(self) -> "Request":
+        share = self.share or Share(self.resources)
+        launch = replace(self.launch, variables={**self.launch.variables, **share.variables})
+        warnings = [warning for warning in self.warnings if warning not in share.moot_warnings]
+        return replace(self, resources=share.resources, launch=launch, warnings=warnings)
 
 
 @dataclass(frozen=True)
@@ -29,62 +83,71 @@ class Envelope:
     name: str
     directory: str
     """Absolute. The scheduler's own output goes to `batch.out` and `batch.err` in it."""
-    array_size: int | None = None
-    """At least 2. Members count from 0."""
-    rerunnable: bool = False
+    indices: Sequence[int] = ()
+    """Of an array's members, in ascending order."""
+    rerunnable: bool | None = False
+    """`None` leaves it to the script and the site. A script that asks for it beats `False`."""
+    throttle: int | None = None
 
 
-class Dialect(Protocol):
-    prologue: str
-    """Shell lines that run before any of the commands, such as setting the time zone."""
-    submit_command: str
-    """Runs in the envelope's directory, with `submit_arguments` and the batch script's name after it."""
-    submit_arguments: str
-    version_command: str
-    name_length: int
-    """The longest job name that every site accepts."""
-    id_expression: str
-    """Shell text that gives, inside a job or an array's member, its batch id."""
-    index_expression: str | None
-    """Likewise for a member's index. `None` where there are no arrays."""
-    max_array_size: int
-    """What the scheduler takes unless the site says otherwise."""
-    enforces_walltime: bool
+@dataclass(frozen=True)
+class Queue:
+    """One of the scheduler's queues, as `airflow-hpc init` lists it."""
 
-    def request(
-        self, script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]
-    ) -> Request:
-        """Merge, from weakest to strongest: `defaults`, the script's directives, `resources`, `arguments`.
+    name: str
+    is_default: bool = False
+    is_open: bool = True
+    """It takes jobs and starts them."""
 
-        Raises `InputError`, naming `source` and the line, for a directive that cannot work.
-        """
 
-    def header(self, envelope: Envelope, directives: Sequence[str]) -> list[str]:
-        """All the directive lines of the batch script."""
+def _no_options(text: str) -> dict[str, str]:
+    return {}
 
-    def read_receipt(self, reply: Reply) -> Receipt: ...
 
-    def member_id(self, array_id: str, index: int) -> str: ...
+def _one_name_a_line(text: str) -> list[Queue]:
+    return [Queue(name) for name in text.split()]
 
-    def status_commands(self, batch_ids: Sequence[str]) -> list[str]: ...
 
-    def find_commands(self, names: Sequence[str]) -> list[str]:
-        """Status of the jobs with these names. Arrays appear as their members."""
+@dataclass(frozen=True)
+class Signs:
+    """What `airflow-hpc init` and `doctor` look for, and advise."""
 
-    def list_commands(self) -> list[str]:
-        """Status of this user's live jobs. Arrays appear as their members."""
+    commands: Sequence[str]
+    """The submit command first."""
+    version_pattern: str
+    to_keep_history: str
+    """What the site has to turn on."""
+    directive_prefix: str = ""
+    """Such as `#SBATCH`. A script that has it is a hint, where a site has the commands of several schedulers."""
+    variables: Sequence[str] = ()
+    """Those by which the commands find their server. If only a login sets one, `init` writes it into `setup`."""
+    queues_command: str = ""
+    """Lists the queues, and fails unless the server answers."""
+    read_queues: Callable[[str], list[Queue]] = _one_name_a_line
+    """Reads what that command printed."""
+    options_command: str = ""
+    """Prints those parts of the site's configuration from which the dialect's `options` follow."""
+    read_options: Callable[[str], Mapping[str, str]] = _no_options
+    """Reads what that command printed."""
 
-    def read_status(self, reply: Reply) -> list[Status]:
-        """Read a reply to any of the three above. Raises `ClusterError` unless it is a clean answer."""
 
-    def history_commands(self, batch_ids: Sequence[str], ended_ids: Sequence[str]) -> list[str]:
-        """Ask about jobs that the status left out and, if there is more to learn, those it showed ended."""
+# Our own process may run inside a batch job, whose variables a new job would take for its own.
+# Those that say where the scheduler is stay.
+LEAVE_OUTER_JOB = r"""
+[ -z "${SLURM_JOB_ID-}${PBS_JOBID-}" ] || unset $(awk 'BEGIN { for (name in ENVIRON)
+    if (name ~ /^(SLURMD?|SRUN|PBS|PMIX?|OMPI_COMM_WORLD)_[A-Za-z0-9_]+$|^(CUDA|ROCR)_VISIBLE_DEVICES$/ ||
+        name ~ /^(GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK|TMPDIR|NCPUS|OMP_NUM_THREADS|ENVIRONMENT)$/)
+        if (name !~ /^(SLURM_(CONF|CONF_SERVER|CLUSTERS|JWT)|PBS_(CONF_FILE|DEFAULT|SERVER|EXEC|HOME))$/) print name }')
+"""
 
-    def read_history(self, reply: Reply) -> list[Status]:
-        """Empty where the site keeps none. Raises `ClusterError` where it does and did not answer."""
 
-    def control_commands(self, action: Action, batch_ids: Sequence[str], force: bool) -> list[str]:
-        """Empty when the scheduler cannot do it. `force` is set once a cancel has gone unheeded."""
+def programs_of(package: str, *names: str) -> Mapping[str, str]:
+    return {name: files(package).joinpath(name).read_text() for name in names}
+
+
+def times(figure: float, factor: float) -> int:
+    """Rounded up, but not for the error of a factor such as 256 / 3."""
+    return math.ceil(round(figure * factor, 3))
 
 
 def in_chunks(items: Sequence[str], size: int) -> Iterator[Sequence[str]]:

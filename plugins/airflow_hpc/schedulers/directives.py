@@ -4,12 +4,14 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from airflow_hpc.model.errors import InputError
 
 MAX_LENGTH = 10_000
 _PBS = "#PBS"
 _PBS_AND_OPTION = re.compile(rf"\s*{_PBS}-[A-Za-z]")
+_FOR_A_SCHEDULER = re.compile(r"\s*#(?:PBS|SBATCH|SLURM|DW|BB\w*)\b")
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,16 @@ class Directive:
     line: str
     words: list[str]
     """What follows the prefix, split as a shell would."""
+
+
+def is_for_a_scheduler(line: str, *prefixes: str) -> bool:
+    """Whether Slurm, PBS or a scheduler with one of these prefixes may read the line, of which the start is enough."""
+    return bool(_FOR_A_SCHEDULER.match(line)) or line.startswith(prefixes)
+
+
+def header_lines(script: str) -> list[str]:
+    """Those before the first command."""
+    return list(takewhile(lambda line: not _is_command(line, ""), script.split("\n")))
 
 
 def join_continued(script: str) -> str:
@@ -66,10 +78,11 @@ def _is_command(line: str, prefix: str) -> bool:
 def _split(text: str, place: str, prefix: str) -> list[str]:
     if len(text) > MAX_LENGTH:
         raise InputError(f"{place}: this directive is longer than the limit of {MAX_LENGTH:,} characters.")
+    if prefix != _PBS:  # To sbatch, a backslash is an escape inside any quotes too.
+        text = re.sub(r"\\(.)", lambda pair: pair[0] if pair[1] in "\\\"'# \t" else pair[1], text)
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
-    if prefix == _PBS:
-        lexer.escapedquotes = ""  # To qsub, a backslash is an escape outside quotes only.
+    lexer.escapedquotes = "" if prefix == _PBS else "\"'"
     words: list[str] = []
     try:
         # A `#` starts a comment only at the start of a word, and the comment may hold a lone quote.
@@ -84,11 +97,12 @@ def _split(text: str, place: str, prefix: str) -> list[str]:
     return words
 
 
-def directive_line(prefix: str, words: Sequence[str]) -> str:
+def directive_line(prefix: str, words: Sequence[str], place: str = "") -> str:
     """Both PBS and Slurm read double quotes, and neither expands anything inside them."""
     for word in words:
         if not word.isprintable() or ('"' in word and "'" in word):
-            raise InputError(f"{word!r} cannot be written in a {prefix} directive.")
+            problem = f"{word!r} cannot be written in a {prefix} directive."
+            raise InputError(f"{place}: {problem}" if place else problem)
     return " ".join([prefix, *(_quoted(word) for word in words)])
 
 

@@ -1,18 +1,19 @@
 """Waiting for jobs."""
 
 import asyncio
+import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from airflow.sdk import BaseSensorOperator, Context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSensorTimeout, AirflowSkipException
 
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.cycle import run_cycle
-from airflow_hpc.engine.logs import explain_failures
-from airflow_hpc.hooks.connections import new_engine
+from airflow_hpc.engine.cycle.run import run_cycle
+from airflow_hpc.engine.results.logs import explain_failures
+from airflow_hpc.hooks.connections import OUTAGES, new_engine
 from airflow_hpc.hooks.hpc import as_names
 from airflow_hpc.model.states import LIVE_STATES
 from airflow_hpc.operators.base import fail
@@ -20,13 +21,28 @@ from airflow_hpc.triggers.job import HpcJobTrigger, follow, shared_poller
 
 _A_YEAR_S = 365 * 86400
 _COST_OF_DEFERRING_S = 2
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+def _unless_away(look: Callable[[], T]) -> T | None:
+    """A sensor that failed for an outage of ours would get its jobs cancelled."""
+    try:
+        return look()
+    except OUTAGES as error:
+        log.warning("%s The jobs go on.", error)
+        return None
 
 
 class HpcJobSensor(BaseSensorOperator):
     """Ends when every job has ended, and fails if one did not succeed.
 
+    Its log shows what happens to the jobs. For a set of up to 8 jobs, it also shows their output.
+
     :param jobs: what a submit task returned, or a list of those.
-    :param deferrable: wait in the triggerer, holding no worker slot. Otherwise `mode` applies.
+    :param deferrable: whether to wait in the triggerer, which takes no worker slot. Otherwise `mode` applies.
+    :param timeout: how long to wait. By default, a year.
     """
 
     template_fields: Sequence[str] = ("jobs",)
@@ -53,24 +69,25 @@ class HpcJobSensor(BaseSensorOperator):
             fail("There is nothing to wait for: no job was recorded.")
         if self.reschedule:
             super().execute(context)
-        elif self.deferrable and not asyncio.run(self._end_at_once()):
+        elif self.deferrable and not _unless_away(lambda: asyncio.run(self._end_at_once())):
             timeout = timedelta(seconds=self.timeout)
             self.defer(trigger=HpcJobTrigger(set_ids), method_name="execute_complete", timeout=timeout)
         asyncio.run(self._follow())
         self.execute_complete(context)
 
     def poke(self, context: Context) -> bool:
-        async def poll() -> None:
+        async def poll() -> bool:
             async with new_engine("poll cycle") as engine:
                 await self._poll(engine)
+            return self._all_ended()
 
-        asyncio.run(poll())
-        return self._all_ended()
+        return bool(_unless_away(lambda: asyncio.run(poll())))
 
     def execute_complete(self, context: Context, event: object = None) -> None:
-        if not self._all_ended():
+        failures = _unless_away(lambda: asyncio.run(self._failures()) if self._all_ended() else None)
+        if failures is None:
             self.execute(context)
-        elif failures := asyncio.run(self._failures()):
+        elif failures:
             fail("\n".join(failures))
 
     def _clusters(self, engine: Engine) -> set[str]:
@@ -84,7 +101,7 @@ class HpcJobSensor(BaseSensorOperator):
         ledger = new_engine(self.task_id).ledger
         # Getting the set fails on a machine with another ledger, where no job would look like no live job.
         sets = [ledger.sets.get(set_id) for set_id in as_names(self.jobs)]
-        return not any(ledger.jobs.of_set(job_set.id, LIVE_STATES, limit=1) for job_set in sets)
+        return not any(ledger.tracked.of_set(job_set.id, LIVE_STATES, limit=1) for job_set in sets)
 
     async def _end_at_once(self) -> bool:
         """Deferring takes longer than a tiny job does. Where others wait too, their poller does the polling."""

@@ -1,5 +1,7 @@
 """The application that Airflow's API server mounts at `/hpc`."""
 
+import base64
+import hashlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
@@ -13,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.hooks.connections import new_engine
 from airflow_hpc.model.errors import HpcError
-from airflow_hpc.web import actions, clusters, job, listing, pages, results
+from airflow_hpc.web import actions, clusters, comparing, job, listing, pages, results
 from airflow_hpc.web.access import guard
 from airflow_hpc.web.backend import Backend
 from airflow_hpc.web.render import render
@@ -24,6 +26,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# In the page itself, since the static files need a login too. It does what `logIn` in frame.js does.
+_LOG_IN = """
+const outer = window.frameElement?.ownerDocument ?? document;
+const { pathname, search, hash } = outer.location;
+const href = `${document.links[0].pathname}?next=${encodeURIComponent(pathname + search + hash)}`;
+Object.assign(outer.createElement("a"), { href }).click();
+"""
 
 
 def create_app(open_engine: Callable[[], Engine] = lambda: new_engine("the API server")) -> FastAPI:
@@ -37,7 +46,7 @@ def create_app(open_engine: Callable[[], Engine] = lambda: new_engine("the API s
     # FastAPI's own documentation routes would skip the guard.
     app = FastAPI(title="HPC", openapi_url=None, dependencies=[Depends(guard)], lifespan=lifespan)
     app.state.backend, app.state.tails = backend, Tails(backend)
-    for module in (pages, listing, job, actions, clusters, results):
+    for module in (pages, listing, job, actions, clusters, results, comparing):
         app.include_router(module.router)
     for kind in (HTTPException, RequestValidationError, HpcError):
         app.add_exception_handler(kind, _explain)
@@ -54,7 +63,13 @@ def _explain(request: Request, error: Exception) -> Response:
         status, message = 422, "; ".join(problems)
     if request.scope["path"].removeprefix(request.scope["root_path"]).startswith("/api/"):
         return JSONResponse({"detail": message}, status)
-    return render(request, "error.html", status, message=message, logged_out=status == 401)
+    # Airflow answers 403 to a token that it did not sign, as after a restart with a new secret.
+    if status == 401 or message == "Invalid JWT token":
+        page = render(request, "logged_out.html", 401, script=_LOG_IN)
+        digest = base64.b64encode(hashlib.sha256(_LOG_IN.encode()).digest()).decode()
+        page.headers["Content-Security-Policy"] = f"{_HEADERS['Content-Security-Policy']}; script-src 'sha256-{digest}'"
+        return page
+    return render(request, "error.html", status, message=message)
 
 
 class _SafeHeaders:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import Depends, Request
 
 from airflow_hpc.engine.context import Engine
+from airflow_hpc.hooks.bundle import copy_clusters
 
 T = TypeVar("T")
 
@@ -28,6 +29,11 @@ class Backend:
         with self._opening:
             self._engine = self._engine or self._open_engine()
             return self._engine
+
+    def fresh_engine(self) -> Engine:
+        """With the clusters that a DAG bundle has now. It blocks."""
+        copy_clusters(self.engine.settings)
+        return self.engine
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """For work on a cluster, which goes on when its request has been answered or dropped."""

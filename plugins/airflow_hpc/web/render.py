@@ -6,13 +6,14 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from airflow.api_fastapi.app import API_ROOT_PATH
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from airflow_hpc.benchmarks.wording import assignments, printable, quantity
-from airflow_hpc.model.units import format_duration
+from airflow_hpc.benchmarks.comparing import metric_cells
+from airflow_hpc.benchmarks.wording import assignments, change_cells, fact_text, printable, quantity
+from airflow_hpc.model.units import format_duration, format_size
+from airflow_hpc.web.address import base_url
 
 _UNKNOWN = "–"
 
@@ -26,10 +27,7 @@ def _age(moment: str) -> str:
 
 
 def _size(count: int | None) -> str:
-    if count is None:
-        return _UNKNOWN
-    power = min(max(count.bit_length() - 1, 0) // 10, 4)
-    return f"{count / 1024**power:.4g} {('bytes', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+    return _UNKNOWN if count is None else format_size(count)
 
 
 def _hours(hours: float | None) -> str:
@@ -52,10 +50,14 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals |= {"airflow": API_ROOT_PATH, "root": f"{API_ROOT_PATH}hpc/", "unknown": _UNKNOWN}
+    airflow = base_url().path
+    templates.globals |= {"airflow": airflow, "root": f"{airflow}hpc/", "unknown": _UNKNOWN, "trend": ""}
     templates.filters |= {
         "age": _age,
         "assignments": assignments,
+        "change_cells": change_cells,
+        "fact": fact_text,
+        "metric_cells": metric_cells,
         "duration": _duration,
         "hours": _hours,
         "quantity": quantity,

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from airflow_hpc.engine.logs import read_log
+from airflow_hpc.backends.files import Tail
+from airflow_hpc.engine.results.logs import read_log
 from airflow_hpc.model.errors import ClusterError, HpcError, LoginError
-from airflow_hpc.model.job import Job
-from airflow_hpc.remote.tails import Tail
+from airflow_hpc.model.job import Tracked
 from airflow_hpc.web.backend import Backend
 
 TAIL_BYTES = 2**16
@@ -42,7 +42,7 @@ class Tails:
         self._readings: dict[tuple[object, ...], asyncio.Task[_Reading]] = {}
         self._doors: dict[str, _Door] = defaultdict(_Door)
 
-    async def read(self, job: Job, name: str, stored: bool) -> Tail:
+    async def read(self, job: Tracked, name: str, stored: bool) -> Tail:
         """The last `TAIL_BYTES`, at most `FRESH_S` old."""
         self._readings = {key: task for key, task in self._readings.items() if self._is_fresh(task)}
         key = (job.id, job.token, name, stored)
@@ -60,19 +60,19 @@ class Tails:
             return True
         return not task.cancelled() and not task.exception() and self._now() - task.result().at < FRESH_S
 
-    async def _fetch(self, job: Job, name: str, stored: bool) -> _Reading:
+    async def _fetch(self, job: Tracked, name: str, stored: bool) -> _Reading:
         outcome: Tail | str
         try:
-            is_remote = job.token and not stored
+            is_remote = job.folder and not stored
             outcome = await (self._from_cluster(job, name) if is_remote else self._read(job, name))
         except HpcError as error:
             outcome = f"The log cannot be read now. {error}"
         return _Reading(self._now(), outcome)
 
-    async def _read(self, job: Job, name: str) -> Tail:
+    async def _read(self, job: Tracked, name: str) -> Tail:
         return await read_log(self._backend.engine, job, name, limit=TAIL_BYTES)
 
-    async def _from_cluster(self, job: Job, name: str) -> Tail:
+    async def _from_cluster(self, job: Tracked, name: str) -> Tail:
         door = self._doors[job.cluster]
         async with door.lock:
             if self._now() < door.closed_until:

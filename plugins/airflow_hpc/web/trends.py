@@ -34,16 +34,20 @@ class Trends:
 
 
 def trends(visitor: Visitor, experiment: str, metric: str) -> Trends:
-    visible = Browse(visitor.ledger.database).measured_sets(Filter(visitor.installation, visitor.readable.dag_ids))
+    browse, readable = Browse(visitor.ledger.database), Filter(visitor.installation, visitor.readable.dag_ids)
+    visible = browse.measured_sets(readable)
     if experiment and experiment not in visible:
         raise HTTPException(404, f"There are no metrics of {experiment!r} that you may see.")
     if not visible:
         return Trends([])
-    experiment, by_metric = experiment or min(visible), defaultdict(list)
+    experiment, by_metric = experiment or browse.last_measured(readable) or min(visible), defaultdict(list)
     for sample in visitor.ledger.samples.history(experiment, MAX_RUNS):
         if sample.set_id in visible[experiment]:
             by_metric[sample.metric].append(sample)
-    names = [metric] if metric in by_metric else sorted(by_metric)[:_MOST_METRICS]
+    newest = max((samples[-1].at for samples in by_metric.values()), default=0)
+    failing = {s.metric for own in by_metric.values() for s in own if s.at == newest and s.verdict.fails}
+    worst_first = sorted(by_metric, key=lambda name: (name not in failing, name))
+    names = [metric] if metric in by_metric else worst_first[:_MOST_METRICS]
     return Trends(sorted(visible), experiment, sorted(by_metric), [_trend(name, by_metric[name]) for name in names])
 
 

@@ -19,7 +19,15 @@ PARSERS: dict[str, Callable[[Iterable[str]], Parsed]] = {
 
 # What `srun --label`, `mpirun --tag-output` and `mpiexec -prepend-rank` put before each line.
 _RANK_LABEL = re.compile(r"\A(?:\s*\d+: |\[\d+,\d+\]<std(?:out|err)>:|\[\d+\] )")
+_MAY_BE_CUT = re.compile(r"(?<![\d.])\d+(?:\.\d?)?\Z")
 
 
 def parse_output(parser: str, output: BinaryIO) -> Parsed:
-    return PARSERS[parser](_RANK_LABEL.sub("", line).strip() for line in read_lines(output))
+    return PARSERS[parser](map(_tidy, read_lines(output)))
+
+
+def _tidy(line: str) -> str:
+    """The indentation stays, since it tells columns apart. A figure that the output's end cuts short is spoilt."""
+    if not line.endswith("\n") and _MAY_BE_CUT.search(line[-40:]):
+        line += "…"
+    return _RANK_LABEL.sub("", line).rstrip()

@@ -1,46 +1,59 @@
 """HPL from netlib and its vendor builds, and Intel's shared-memory LINPACK."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from airflow_hpc.benchmarks.parsers.base import Parsed
+from airflow_hpc.benchmarks.parsers.columns import Heading, read_headings, read_row
 
-# T/V, N, NB, P, Q, time and rate. GPU builds append a rate per device.
-_ROW = re.compile(r"W[RC]?\d\w*(?:\s+\d+){4}\s+(?P<time>\S+)\s+(?P<rate>[^\s(]+)", re.IGNORECASE)
-_RESIDUAL = re.compile(r"\|\|Ax-b\|\|.*\b(passed|failed)\b", re.IGNORECASE)
-_FAILED_COUNT = re.compile(r"[1-9]\d* tests completed and failed", re.IGNORECASE)
-# Size, LDA, alignment, time, rate, two residuals and the check.
-_INTEL_ROW = re.compile(r"(?:\d+\s+){3}(?P<time>\S+)\s+(?P<rate>\S+)\s+\S+\s+\S+\s+(?P<check>[a-zA-Z]+)$")
+_HEADER = re.compile(r"\s*t/v\s+[^\s:]")
+_USUAL = read_headings("t/v n nb p q time gflops")
+_ROW = re.compile(r"\s*w[rc]?\d\w*(?:\s+\d+){3}\s")
+_PER_DEVICE = re.compile(r"\s*\([^()]{0,40}\)$")  # What GPU builds append.
+_RESIDUAL = re.compile(r"\s*\|\|ax-b\|\|.*\b(passed|failed)\b")
+_FAILED = re.compile(r"\s*(?:[1-9]\d* tests completed and failed|residual checks failed)")
+_INTEL_HEADER = re.compile(r"\s*size\s+lda\s")
+_INTEL_ROW = re.compile(r"\s*\d+\s+\d+\s")
 
 
 def parse(lines: Iterable[str]) -> Parsed:
-    """The fastest of the tests. Every one of them must have passed its residual check."""
+    """The fastest of the tests that passed their residual check. None may have failed it."""
     parsed = Parsed()
-    unchecked = 0
-    in_intel_table = False
-    for line in lines:
-        if row := _ROW.match(line):
-            _record(parsed, row)
-            unchecked += 1
+    headings, intel_headings = _USUAL, list[Heading]()
+    unchecked: dict[str, str] | None = None
+    for original in lines:
+        line = original.lower()
+        if _HEADER.match(line):
+            headings = read_headings(_PER_DEVICE.sub("", line[:400]))
+        elif _ROW.match(line):
+            if unchecked is not None:
+                parsed.leave_out("a test has no residual check")
+            unchecked = read_row(headings, _PER_DEVICE.sub("", line[:400]))
         elif residual := _RESIDUAL.match(line):
-            unchecked = max(unchecked - 1, 0)
-            if residual[1].lower() == "failed":
-                parsed.reject(f"a residual check failed: {line}")
-        elif _FAILED_COUNT.match(line) or line.lower().startswith("residual checks failed"):
-            parsed.reject(line.rstrip(","))
-        elif "residual(norm)" in line.lower():
-            in_intel_table = True
-        elif in_intel_table and (row := _INTEL_ROW.match(line)):
-            _record(parsed, row)
-            if row["check"].lower() != "pass":
-                parsed.reject(f"a residual check failed: {line}")
-    if not parsed.values:
-        parsed.reject("no HPL results were found")
-    if unchecked:
-        parsed.reject("a result has no residual check that says PASSED")
+            if residual[1] == "failed":
+                parsed.reject(f"a residual check failed: {original.strip()}")
+            elif unchecked is not None:
+                _record(parsed, unchecked)
+            unchecked = None
+        elif _FAILED.match(line):
+            parsed.reject(original.strip().rstrip(","))
+        elif _INTEL_HEADER.match(line):
+            intel_headings = [] if "average" in line else [Heading(name, 0) for name in line.split()]
+        elif intel_headings and _INTEL_ROW.match(line):
+            row = read_row(intel_headings, line)
+            if row.get("check") == "pass":
+                _record(parsed, row)
+            elif "fail" in line:
+                parsed.reject(f"a residual check failed: {original.strip()}")
+            else:
+                parsed.leave_out("a test has no residual check")
+    if unchecked is not None:
+        parsed.reject("the last result has no residual check that says PASSED")
+    if not parsed.problems:
+        parsed.reject_if_empty("no HPL results were found")
     return parsed
 
 
-def _record(parsed: Parsed, row: re.Match[str]) -> None:
-    if parsed.record_highest("gflops", row["rate"], "Gflop/s"):
-        parsed.record("time", row["time"], "s", "lower")
+def _record(parsed: Parsed, row: Mapping[str, str]) -> None:
+    if parsed.record_highest("gflops", row.get("gflops"), "Gflop/s"):
+        parsed.record("time", row.get("time") or row.get("time(s)"), "s", "lower")

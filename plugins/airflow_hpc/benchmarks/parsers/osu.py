@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from airflow_hpc.benchmarks.parsers.base import Parsed
+from airflow_hpc.benchmarks.parsers.columns import FIGURE, Heading, read_headings, read_row
 from airflow_hpc.benchmarks.parsers.size_tables import Column, SizeTables
 
-_TITLE = re.compile(r"#\s*osu[ _](?:mpi\S*?[ _])?(.+?) test\b")
+_TITLE = re.compile(r"#\s*osu[ _](?:mpi\S{0,20}?[ _])?(.{1,80}?) test\b")
 _HEADER = re.compile(r"#\s*(?:size\b|avg latency|overall\()")
-# Wide headings can be one space apart, so they are told apart by their endings.
-_HEADING = re.compile(r"size|iterations|validation|messages/s|mb/s|[a-z][^()]{0,40}\([^()]{1,20}\)")
-_ROW = re.compile(r"\d+(?:\.\d+)?(?:\s+(?:-?(?:\d\S*|nan|inf)|pass|fail)\b.*)?")
+# Wide headings can be one space apart, so they are told apart by their endings. An unknown one ends at a gap.
+_HEADING = re.compile(
+    r"(?:size|iterations|validation|messages/s|mb/s)\b|[a-z](?:[^()\s]| (?! )){0,40}\([^()]{1,20}\)|[^#\s]\S*(?: \S+)*"
+)
+_SIZE = re.compile(r"[0-9]{1,19}")
 _CRASH = re.compile(r"data validation error|\*\*\* process received signal|bad termination of")
 _COLUMNS = {
     r"(?:avg )?latency ?\(us\)|overall ?\(us\)": Column("latency", "us", "lower"),
@@ -20,44 +24,79 @@ _COLUMNS = {
 }
 
 
+@dataclass
+class _Table:
+    test: str
+    headings: list[Heading]
+    columns: dict[str, Column] = field(default_factory=dict)
+    last_size: int = -1
+    has_rows: bool = False
+    has_ended: bool = False
+
+    def __post_init__(self) -> None:
+        self.is_sized = self.headings[0].name == "size"
+        for pattern, column in _COLUMNS.items():
+            if heading := next((name for name, _ in self.headings if re.fullmatch(pattern, name)), None):
+                self.columns[heading] = column
+
+
 def parse(lines: Iterable[str]) -> Parsed:
     parsed = Parsed()
     tables = SizeTables(parsed)
-    test = "osu"
-    headings: list[str] = []
-    columns: dict[int, Column] = {}
-    awaits_rows = False
+    test, table, untitled = None, None, 0
     for line in map(str.lower, lines):
-        if title := _TITLE.match(line):
-            if awaits_rows:
-                parsed.reject(f"the {test} test has no results")
-            test, columns, awaits_rows = re.sub(r"\W+", "_", title[1]).strip("_"), {}, False
-        elif _HEADER.match(line):
-            headings = _HEADING.findall(line)
-            columns = _known_columns(headings)
-            awaits_rows = bool(columns)
-        elif _CRASH.search(line):
-            parsed.reject(line)
-        elif columns and _ROW.fullmatch(line):
-            cells, sized = line.split(), headings[0] == "size"
-            if "fail" in cells:
-                parsed.reject(f"validation failed in the {test} test: {' '.join(cells)}")
-            elif len(cells) == len(headings) and (not sized or (cells[0].isdecimal() and len(cells[0]) < 20)):
-                tables.add_row((test,), int(cells[0]) if sized else None, columns, cells)
-                awaits_rows = False
-                columns = columns if sized else {}
+        text = line.lstrip()
+        if title := _TITLE.match(text):
+            _end(parsed, table)
+            test, table = re.sub(r"\W+", "_", title[1]).strip("_"), None
+        elif text.startswith("# datatype") and table:
+            # Under one title, each datatype has a table.
+            test, table.last_size, table.has_ended = table.test, -1, False
+        elif _HEADER.match(text) and (headings := read_headings(line[:2000], _HEADING)):
+            if table and not table.has_rows:
+                test = table.test
+            if test is None:
+                untitled += 1
+            test, table = None, _Table(test or ("osu" if untitled == 1 else f"osu{untitled}"), headings)
+        elif _CRASH.search(text):
+            parsed.reject(text)
+        elif table and not table.has_ended and text:
+            _add_row(parsed, tables, table, line)
     tables.name_figures()
-    if awaits_rows:
-        parsed.reject(f"the {test} test has no results")
-    elif not parsed.values:
-        parsed.reject("no OSU results were found")
+    _end(parsed, table)
+    if not parsed.problems:
+        parsed.reject_if_empty("no OSU results were found")
     return parsed
 
 
-def _known_columns(headings: list[str]) -> dict[int, Column]:
-    return {
-        position: column
-        for position, heading in enumerate(headings)
-        for pattern, column in _COLUMNS.items()
-        if re.fullmatch(pattern, heading)
-    }
+def _end(parsed: Parsed, table: _Table | None) -> None:
+    if table and table.columns and not table.has_rows:
+        parsed.reject(f"the {table.test} test has no results")
+
+
+def _add_row(parsed: Parsed, tables: SizeTables, table: _Table, line: str) -> None:
+    cells, headings = line.split(), table.headings
+    if not (_SIZE if table.is_sized else FIGURE).fullmatch(cells[0]):
+        return
+    if "fail" in cells[1:] and FIGURE.fullmatch(cells[1]):
+        parsed.reject(f"validation failed in the {table.test} test: {' '.join(cells)}")
+        table.has_rows = True
+        return
+    if headings[-1].name == "validation" and len(cells) == len(headings) - 1 and "pass" not in cells:
+        headings = headings[:-1]
+    row, size = read_row(headings, line), int(cells[0]) if table.is_sized else None
+    # OSU prints decimals. Any other line that starts with a number may be someone else's.
+    is_ours = len(line) == headings[-1].end or any("." in cell and FIGURE.fullmatch(cell) for cell in cells)
+    if size is None:
+        if is_ours or not cells[0].isdecimal():
+            tables.add_row((table.test,), None, table.columns, row)
+            table.has_rows = table.has_ended = True
+    elif size <= table.last_size:
+        # Sizes only grow, so this is a table whose headings were lost.
+        table.has_ended = is_ours and size < table.last_size
+    elif is_ours and row:
+        tables.add_row((table.test,), size, table.columns, row)
+        table.has_rows, table.last_size = True, size
+    elif is_ours or table.last_size < 0:
+        tables.skip_row((table.test,), size, table.columns, "its cells do not fit the headings")
+        table.has_rows |= is_ours

@@ -1,53 +1,80 @@
 """JUnit XML: a test case for each job, and one for each metric at each sweep point."""
 
+from collections import Counter
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from airflow_hpc.benchmarks.reports.findings import findings, headline, job_name, outcome
+from airflow_hpc.benchmarks.reports.items import item_counts
+from airflow_hpc.benchmarks.reports.summary import headline, job_name, outcome, point_metrics
 from airflow_hpc.benchmarks.wording import printable
 from airflow_hpc.model.result import RunResult
 from airflow_hpc.model.states import State
 
 
 def junit_xml(result: RunResult) -> str:
+    return "".join(junit_parts(result))
+
+
+def junit_parts(result: RunResult) -> list[str]:
     """It holds a failure or an error exactly when the run did not succeed."""
-    root = Element("testsuites", name=result.experiment)
-    suite = SubElement(root, "testsuite", name=result.experiment)
+    cases, kinds = [], Counter[str]()
+    for case in _cases(result):
+        kinds.update(child.tag for child in case)
+        cases.append(_text(case, level=2))
+    if result.state != "succeeded" and not kinds["failure"]:
+        case, kinds["error"] = _case(result, "run", "run"), 1
+        SubElement(case, "error", message=f"Run {result.state}. {headline(result, point_metrics(result))}")
+        cases.append(_text(case, level=2))
+
+    totals = {"tests": str(len(cases)), "failures": str(kinds["failure"]), "errors": str(kinds["error"])}
+    time = str(sum(job.usage.walltime_s or 0 for job in result.jobs))
+    root = Element("testsuites", {"name": result.experiment, **totals}, time=time)
+    suite = SubElement(
+        root, "testsuite", {"name": result.experiment, **totals}, skipped=str(kinds["skipped"]), time=time
+    )
     properties = SubElement(suite, "properties")
     for name, value in [("run_id", result.run_id), *result.labels.items()]:
         SubElement(properties, "property", name=name, value=value)
+    if result.ranges:
+        for name, count in zip(("items_done", "items_not_done"), item_counts(result.ranges), strict=True):
+            SubElement(properties, "property", name=name, value=str(count))
+    head, end, tail = _text(root, level=0).partition("</properties>")
+    return ['<?xml version="1.0" encoding="UTF-8"?>', head + end, *cases, f"{tail}\n"]
 
-    def add_case(group: str, name: str, seconds: int = 0) -> Element:
-        classname = f"{result.experiment}.{group}"
-        return SubElement(suite, "testcase", classname=classname, name=name, time=str(seconds))
 
-    def fail(case: Element, kind: str, message: str) -> None:
-        if result.state == "succeeded":
+def _text(element: Element, level: int) -> str:
+    """Each case becomes text at once, which takes a fraction of the memory."""
+    indent(element, level=level)
+    return "\n" + "  " * level + printable(tostring(element, encoding="unicode"))
+
+
+def _case(result: RunResult, group: str, name: str, seconds: int = 0) -> Element:
+    return Element("testcase", classname=f"{result.experiment}.{group}", name=name, time=str(seconds))
+
+
+def _cases(result: RunResult) -> Iterator[Element]:
+    def fail(case: Element, kind: str, message: str, step: str | None = None) -> None:
+        if result.steps.get(step or "", result).state == "succeeded":
             SubElement(case, "skipped", message=f"tolerated: {message}")
         else:
             SubElement(case, "failure", type=kind, message=message).text = message
 
     for job in result.jobs:
-        case = add_case("jobs", job_name(job), job.usage.walltime_s or 0)
+        case = _case(result, f"{job.step}.jobs" if job.step else "jobs", job_name(job), job.usage.walltime_s or 0)
         if job.state is not State.SUCCEEDED:
-            fail(
-                case,
-                job.reason or job.state,
-                "; ".join([outcome(job), *(p for p in job.problems if p not in outcome(job))]),
-            )
+            problems = (problem for problem in job.problems if problem not in outcome(job))
+            fail(case, job.reason or job.state, "; ".join([outcome(job), *problems]), job.step)
         facts = {"job": job.id, "batch id": job.batch_id, "stdout": job.stdout, "stderr": job.stderr}
         SubElement(case, "system-out").text = "\n".join(f"{k}: {v}" for k, v in facts.items() if v)
-    found = findings(result)
-    for finding in found:
-        case = add_case("metrics", f"{finding.metric} on {finding.point}")
-        if finding.judged.verdict.fails:
-            fail(case, finding.judged.verdict, finding.sentence)
-        SubElement(case, "system-out").text = finding.sentence
-    if result.state != "succeeded" and suite.find("testcase/failure") is None:
-        SubElement(add_case("run", "run"), "error", message=f"Run {result.state}. {headline(result, found)}")
-
-    for total, path in [("tests", "."), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")]:
-        suite.set(total, str(len(suite.findall(f"testcase/{path}"))))
-    suite.set("time", str(sum(job.usage.walltime_s or 0 for job in result.jobs)))
-    root.attrib |= {total: suite.attrib[total] for total in ("tests", "failures", "errors", "time")}
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'
+        yield case
+    for name, step in result.steps.items():
+        if step.state in ("not_run", "not_collected"):
+            case = _case(result, f"{name}.jobs", name)
+            SubElement(case, "skipped", message=f"the step was {step.state.replace('_', ' ')}")
+            yield case
+    for metric in point_metrics(result):
+        case = _case(result, "metrics", f"{metric.metric} on {metric.point}")
+        if metric.judged.verdict.fails:
+            fail(case, metric.judged.verdict, metric.sentence)
+        SubElement(case, "system-out").text = metric.sentence
+        yield case

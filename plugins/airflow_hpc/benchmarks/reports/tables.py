@@ -27,13 +27,14 @@ def _extend(header: list[str], kind: str, names: Iterable[str]) -> None:
 def points_csv(result: RunResult) -> str:
     params = _names(job.params for job in result.jobs)
     metrics = _names(job.metrics for job in result.jobs)
-    header = [*_JOB_COLUMNS, "walltime_s", "problems"]
+    columns = [*_JOB_COLUMNS, *["step"] * any(job.step for job in result.jobs)]
+    header = [*columns, "walltime_s", "problems"]
     _extend(header, "param", params)
     _extend(header, "metric", (name + suffix for name in metrics for suffix in _METRIC_COLUMNS.values()))
 
     def row(job: JobResult) -> list[object]:
         return [
-            *(getattr(job, column) for column in _JOB_COLUMNS),
+            *(getattr(job, column) for column in columns),
             job.usage.walltime_s,
             "; ".join(job.problems),
             *map(job.params.get, params),

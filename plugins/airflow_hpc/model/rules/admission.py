@@ -4,10 +4,12 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from airflow_hpc.model.cluster import Limits, QueueLimits
-from airflow_hpc.model.job import Job, JobSet, Variant
+from airflow_hpc.model.job import Tracked
+from airflow_hpc.model.job_set import JobSet, Variant, origin_of
+from airflow_hpc.model.rules.allocating import index_of
 from airflow_hpc.model.states import STARTED_STATES, State
 
 CLUSTER = ""
@@ -25,11 +27,13 @@ class Pace:
 
 @dataclass(frozen=True)
 class Line:
-    """One set's waiting jobs, in order."""
+    """One set's waiting jobs, or its waiting workers, in order."""
 
     job_set: JobSet
     variants: Sequence[Variant]
-    jobs: Sequence[Job]
+    jobs: Sequence[Tracked]
+    submitted: Mapping[int, int] = field(default_factory=dict)
+    """By the variant that they began with: how many of the set's jobs the scheduler has now."""
 
 
 class Slots:
@@ -92,14 +96,15 @@ class Slots:
         return True
 
 
-def admit(lines: Sequence[Line], slots: Slots, array_size: int) -> list[list[Job]]:
+def admit(lines: Sequence[Line], slots: Slots, array_size: int, even_arrays: bool = False) -> list[list[Tracked]]:
     """Groups of jobs, one for each submit command. No array is larger than `array_size`."""
-    groups: list[list[Job]] = []
-    open_arrays: dict[tuple[str, int], list[Job]] = {}
+    groups: list[list[Tracked]] = []
+    open_arrays: dict[tuple[str, int], list[Tracked]] = {}
+    admitted: Counter[tuple[str, int]] = Counter()
 
     def rank(number: int, position: int) -> tuple[int, int, float, int, int]:
         job_set = lines[number].job_set
-        return -job_set.handling.priority, slots.by_set[job_set.id], job_set.created_at, number, position
+        return -job_set.policy.priority, slots.by_set[job_set.id], job_set.created_at, number, position
 
     heap = [rank(number, 0) for number, line in enumerate(lines) if line.jobs]
     heapq.heapify(heap)
@@ -107,15 +112,29 @@ def admit(lines: Sequence[Line], slots: Slots, array_size: int) -> list[list[Job
         *_, number, position = heapq.heappop(heap)
         line = lines[number]
         job = line.jobs[position]
-        array = open_arrays.get((job.set_id, job.variant))
-        joins = array is not None and len(array) < array_size
-        if slots.take(job.set_id, line.variants[job.variant].queue, new_command=not joins):
-            if array is not None and joins:
+        key, variant = (job.set_id, job.variant), line.variants[job.variant]
+        array = open_arrays.get(key, [])
+        joins = 0 < len(array) < array_size and (not even_arrays or _keeps_step([*array[:2], array[-1], job], variant))
+        origin = origin_of(line.variants, job.variant)
+        others = line.submitted.get(origin, 0) + admitted[job.set_id, origin]
+        # The scheduler keeps the throttle within one array, and knows nothing of the jobs beside it.
+        is_throttled = variant.throttle and others >= variant.throttle and not (joins and others == len(array))
+        if not is_throttled and slots.take(job.set_id, variant.queue, new_command=not joins):
+            admitted[job.set_id, origin] += 1
+            if joins:
                 array.append(job)
             else:
                 groups.append([job])
-                if line.job_set.handling.submit_as == "array":
-                    open_arrays[job.set_id, job.variant] = groups[-1]
+                if line.job_set.policy.submit_as == "array":
+                    open_arrays[key] = groups[-1]
         if position + 1 < len(line.jobs):
             heapq.heappush(heap, rank(number, position + 1))
     return groups
+
+
+def _keeps_step(jobs: Sequence[Tracked], variant: Variant) -> bool:
+    """`jobs` are an array's first two and its last, and then the one that would join it."""
+    if not variant.index_variable or len(jobs) < 4:
+        return True
+    first, second, last, new = (index_of(job, variant, 0) for job in jobs)
+    return new - last == second - first

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from airflow_hpc.model.cluster import Keep
-from airflow_hpc.model.job import Job, JobSet, Kind
+from airflow_hpc.model.job import Tracked, Worker
+from airflow_hpc.model.job_set import JobSet
 from airflow_hpc.model.states import Action, State
 
 MISSES_BEFORE_ORPHANED = 2
@@ -30,12 +31,12 @@ def is_orphaned(job_set: JobSet, owner: OwnerState) -> bool:
     return owner is OwnerState.GONE and owner_misses(job_set, owner) >= MISSES_BEFORE_ORPHANED
 
 
-def spared(live: Sequence[Job]) -> set[str]:
+def spared(live: Sequence[Tracked]) -> set[str]:
     """The ids of the orphans that are paused, or about to be, and of the workers that carry them."""
     # A job that was stopped by hand looks like one that the scheduler has suspended.
     paused = [j for j in live if j.paused or j.state is State.SUSPENDED or j.request in (Action.HOLD, Action.SUSPEND)]
-    workers = {job.carrier for job in paused if job.kind is Kind.PACKED and job.carrier}
-    return {job.id for job in paused} | {job.id for job in live if job.kind is Kind.WORKER and job.carrier in workers}
+    needed = {job.attempt.allocation for job in paused} - {None}
+    return {job.id for job in paused} | {w.id for w in live if isinstance(w, Worker) and w.attempt.allocation in needed}
 
 
 def is_left_uncollected(job_set: JobSet, owner: OwnerState, ended_for: float, patience: float) -> bool:
@@ -44,6 +45,7 @@ def is_left_uncollected(job_set: JobSet, owner: OwnerState, ended_for: float, pa
     return job_set.collected_at is None and (nobody_will or ended_for > patience)
 
 
-def is_past_keeping(job_set: JobSet, all_succeeded: bool, keep: Keep, ended_for: float) -> bool:
+def is_past_keeping(job_set: JobSet, all_succeeded: bool, keep: Keep, ended_for: float, has_checkpoint: bool) -> bool:
     clean = all_succeeded and job_set.result_state == "succeeded"
-    return job_set.collected_at is not None and ended_for >= (keep.succeeded if clean else keep.failed)
+    period = max(keep.succeeded if clean else keep.failed, keep.checkpoints * has_checkpoint)
+    return job_set.collected_at is not None and ended_for >= period

@@ -1,7 +1,9 @@
 // The server renders every view. This keeps one fresh, and works its filters and buttons.
-import { act, drain, showSelection, tick } from "./actions.js";
+import { act, drain, resize, showSelection, tick } from "./actions.js";
+import { keepPlace, openInAirflow, returnToPlace } from "./frame.js";
 import { readLogs } from "./logs.js";
 import { morph } from "./morph.js";
+import { runAgain, showFailedSubmits } from "./runs.js";
 import { ask } from "./server.js";
 
 const REFRESH_MS = 2500;
@@ -43,36 +45,55 @@ async function keepFresh() {
   if (!document.hidden) {
     if (main.hasAttribute("data-live") || !stale.hidden) await refresh();
     readLogs();
+    await showFailedSubmits();
   }
   setTimeout(keepFresh, REFRESH_MS);
 }
 
-function filter(form) {
-  const chosen = [...new FormData(form)].filter(([, value]) => value);
-  history.replaceState(null, "", `${location.pathname}?${new URLSearchParams(chosen)}`);
-  // Airflow copies the frame's address into its own on this event, so that a reload or a link keeps the filters.
-  window.frameElement?.dispatchEvent(new Event("load"));
+function showInPlace(address) {
+  history.replaceState(null, "", address);
+  keepPlace();
   refresh();
 }
 
-// The frame may not navigate the window around it, but a link in that window may.
-function openInAirflow(link) {
-  Object.assign(window.frameElement.ownerDocument.createElement("a"), { href: link.href }).click();
+function filter(form) {
+  const asked = Object.fromEntries([...new URLSearchParams(location.search), ["offset", ""], ...new FormData(form)]);
+  showInPlace(`${location.pathname}?${new URLSearchParams(Object.entries(asked).filter(([, value]) => value))}`);
 }
 
-main.addEventListener("change", ({ target }) => (target.form ? filter(target.form) : tick(target)));
+main.addEventListener("change", ({ target }) => {
+  if (!target.form) tick(target);
+  else if (target.form.matches(".filters")) filter(target.form);
+});
+main.addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (!form.matches(".resize")) return;
+  event.preventDefault();
+  if (submitter?.getAttribute("aria-disabled") === "true") return;
+  const isDone = await resize(form, submitter?.name === "back");
+  await refresh();
+  // A field that was typed in no longer follows the server's value, until this.
+  if (isDone) form.reset();
+});
 main.addEventListener("click", async (event) => {
-  const target = event.target.closest("a[data-airflow], button:not([aria-disabled=true])");
-  if (target?.href && window.frameElement) {
+  const target = event.target.closest("a[data-airflow], a[data-in-place], button:not([aria-disabled=true])");
+  if (target?.matches("[data-in-place]")) {
     event.preventDefault();
-    openInAirflow(target);
+    showInPlace(target.href);
+  } else if (target?.href && window.frameElement) {
+    event.preventDefault();
+    openInAirflow(target.href);
+  } else if (target?.dataset.rerun) {
+    await runAgain(target);
   } else if (target?.dataset.action || target?.dataset.drain) {
     await (target.dataset.action ? act(target) : drain(target));
     await refresh();
   }
 });
 
+returnToPlace();
 localise(main);
 showSelection();
 readLogs();
+showFailedSubmits();
 setTimeout(keepFresh, REFRESH_MS);

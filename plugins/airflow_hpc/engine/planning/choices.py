@@ -1,0 +1,123 @@
+"""What whoever starts a run may choose: params, one of the listed clusters, and which points run."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from airflow_hpc.engine.planning.plan import Point
+from airflow_hpc.engine.planning.script_arrays import index_variables
+from airflow_hpc.ledger.ledger import Ledger
+from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.checkpoint import Saved
+from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.experiment import MAX_JOBS, Experiment
+from airflow_hpc.model.job import Job
+from airflow_hpc.model.job_set import JobSet, Owner, Provenance
+from airflow_hpc.model.ranges import Ranges
+from airflow_hpc.model.rules.segments import next_segment
+from airflow_hpc.model.states import State
+
+log = logging.getLogger(__name__)
+
+
+def run_to_repeat(choice: object) -> object:
+    """As it may have been pasted."""
+    return choice.strip() if isinstance(choice, str) else choice
+
+
+def refuse_other_values(
+    experiment: Experiment, values: Mapping[str, Scalar], earlier: Mapping[str, Scalar], of_the_dag: Collection[str]
+) -> None:
+    """A run that goes on from another keeps its params.
+
+    A default cannot be told from a field that was left alone, and what the DAG itself sets is nobody's choice.
+    """
+    for name, param in experiment.all_params.items():
+        if name in earlier and values[name] != earlier[name]:
+            if values[name] != param.default and name not in of_the_dag:
+                raise InputError(
+                    f"rerun_failed: that run had {name}={earlier[name]}, and its jobs cannot be finished with "
+                    f"{values[name]}. Leave {name} as it is, or start a new run without rerun_failed."
+                )
+            log.warning("rerun_failed: %s is %s as in that run, and not %s.", name, earlier[name], values[name])
+
+
+def chosen_clusters(experiment: Experiment, choice: object) -> list[str]:
+    if choice is None:
+        return experiment.cluster
+    if choice not in experiment.allowed_clusters:
+        raise InputError(f"cluster must be one of {', '.join(experiment.allowed_clusters)}, not {choice!r}.")
+    return [str(choice)]
+
+
+def failed_points(ledger: Ledger, owner: Owner, experiment: Experiment, run_id: object) -> list[Point]:
+    """The points of an earlier run of the same task that did not succeed, with the values they had."""
+    sets = ledger.sets.of_run(run_id, owner.dag_id) if isinstance(run_id, str) else []
+    earlier = [s for s in sets if (s.owner.task_id, s.owner.map_index) == (owner.task_id, owner.map_index)]
+    if not earlier or run_id == owner.run_id:
+        raise InputError(f"rerun_failed: {owner.dag_id} has no earlier run {run_id!r} in the ledger.")
+    jobs = ledger.jobs.of_set(earlier[0].id)[: earlier[0].size]
+    if not all(job.state.is_final for job in jobs):
+        raise InputError(f"rerun_failed: the run {run_id!r} has not ended.")
+    if not earlier[0].collected_at and any(job.state is State.SUCCEEDED or job.has_a_checkpoint for job in jobs):
+        raise InputError(f"rerun_failed: the run {run_id!r} has not been collected. `airflow-hpc reap` does that.")
+    failed = [job for job in jobs if job.state is not State.SUCCEEDED]
+    if not failed:
+        raise InputError(f"rerun_failed: every job of the run {run_id!r} succeeded.")
+    points = points_again(ledger, owner, earlier[0], failed, experiment)
+    return _cut_again(points, experiment.ranges) if experiment.ranges else points
+
+
+def earlier_sources(ledger: Ledger, set_ids: Iterable[str]) -> Iterator[Provenance]:
+    """Those of these sets, and of the steps that they have read from."""
+    waiting, seen = list(set_ids), set()
+    while waiting:
+        seen.update(waiting)
+        for placement in ledger.sets.placements(waiting):
+            yield from filter(None, [(placement.provenance or {}).get("source")])
+        steps = [job_set.step for job_set in ledger.sets.with_ids(waiting).values() if job_set.step]
+        waiting = list({need for step in steps for need in step.needs.values()} - seen)
+
+
+def points_again(
+    ledger: Ledger, owner: Owner, job_set: JobSet, jobs: Sequence[Job], experiment: Experiment
+) -> list[Point]:
+    """Some of the set's jobs, for a later run. Each goes on from its checkpoint, if it has one."""
+    run_id, before, ranges = job_set.owner.run_id, job_set.policy.ranges, experiment.ranges
+    if (before and before.items) != (ranges and ranges.items):
+        raise InputError(f"rerun_failed: the items of the experiment's ranges have changed since {run_id!r}.")
+    names = {*experiment.params, *experiment.swept_names}
+    if jobs and jobs[0].params.keys() - index_variables(experiment) != names:
+        raise InputError(f"rerun_failed: the experiment's params or sweep have changed since {run_id!r}.")
+    if not experiment.checkpoint:
+        return [Point(job.params, job.repeat) for job in jobs]
+    # If this task has been cleared, what it recorded before has taken the checkpoints over.
+    saved: dict[tuple[str, int], Saved] = {}
+    for holder in [job_set, *reversed(ledger.sets.generations(owner))]:
+        places = {place.cluster: place for place in ledger.sets.placements([holder.id]) if place.staged}
+        for key, job in _keyed(jobs if holder is job_set else ledger.jobs.of_set(holder.id)):
+            if job.cluster in places and (job.has_a_checkpoint if holder is job_set else job.first_segment):
+                where = (job.cluster, places[job.cluster].directory or "", job.position)
+                saved[key] = Saved(job.id, holder.id, *where, next_segment(job))
+    for key, job in _keyed(jobs):
+        if job.has_a_checkpoint and key not in saved:
+            raise InputError(f"rerun_failed: {run_id!r} never got the checkpoint of {job.id}. Name the run before it.")
+    return [Point(job.params, job.repeat, saved.get(key)) for key, job in _keyed(jobs)]
+
+
+def _keyed(jobs: Sequence[Job]) -> Iterator[tuple[tuple[str, int], Job]]:
+    """By what is the same from run to run. A sweep may have a row twice."""
+    seen = Counter[str]()
+    for job in jobs:
+        seen[point := repr((job.params, job.repeat))] += 1
+        yield (point, seen[point]), job
+
+
+def _cut_again(points: list[Point], ranges: Ranges) -> list[Point]:
+    """`per_job` may have been lowered since, as for ranges that ran out of time."""
+    if (jobs := sum(ranges.job_count(point.params) for point in points)) > MAX_JOBS:
+        raise InputError(f"rerun_failed: with this per_job, that makes {jobs:,} jobs. The limit is {MAX_JOBS:,}.")
+    # A checkpoint is of the whole range.
+    cuts = ((point, [point.params] if point.saved else ranges.cut(point.params)) for point in points)
+    return [replace(point, params=params) for point, parts in cuts for params in parts]

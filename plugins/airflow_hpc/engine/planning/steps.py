@@ -1,0 +1,93 @@
+"""Planning one step of a run, once the steps that it needs have ended."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from airflow_hpc.config.experiments import Definition
+from airflow_hpc.config.sweep_table import MAX_BYTES, read_sweep_table
+from airflow_hpc.engine.planning.choices import points_again, refuse_other_values
+from airflow_hpc.engine.planning.plan import Point, all_points
+from airflow_hpc.engine.results.steps import current_steps, jobs_of_step
+from airflow_hpc.engine.results.store import open_stored
+from airflow_hpc.ledger.ledger import Ledger
+from airflow_hpc.model.base import Scalar
+from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.job_set import JobSet, Owner
+from airflow_hpc.model.states import State
+from airflow_hpc.model.steps import StepOfRun, SweepFrom
+
+
+def step_to_run(
+    ledger: Ledger,
+    whole: Definition,
+    name: str,
+    owner: Owner,
+    values: Mapping[str, Scalar],
+    rerun_failed: object,
+    scratch: Path,
+    set_by_the_dag: Collection[str] = (),
+) -> tuple[Definition, list[Point], StepOfRun]:
+    """`values` are those of all the experiment's params."""
+    study, graph = whole.experiment, whole.experiment.graph
+    if name not in graph:
+        raise whole.error(("steps",), f"the step {name} has been taken out since this run began.")
+    definition, current = whole.steps()[name], current_steps(ledger, owner)
+    for need in graph[name]:
+        if need not in current or current[need].result_state != "succeeded":
+            raise InputError(f"The step {name} needs {need}, which has not succeeded. Clear that step to run it again.")
+    needs = {need: current[need] for need in graph[name]}
+    sweep = study.steps[name].sweep
+    rows = _read_sweep(ledger, definition, sweep, needs[sweep.step], scratch) if isinstance(sweep, SweepFrom) else None
+    definition = definition.with_sweep(rows) if rows else definition
+    earlier = _earlier_run(ledger, owner, rerun_failed) if rerun_failed else {}
+    for step in filter(None, (one.step for one in earlier.values())):
+        refuse_other_values(study, values, step.values, set_by_the_dag)
+        values = {key: step.values.get(key, value) for key, value in values.items()}
+    experiment = definition.experiment
+    record = StepOfRun(
+        *(name, graph, {need: one.id for need, one in needs.items()}),
+        is_sweep=rows is not None or bool(experiment.swept_names),
+        values=dict(values),
+    )
+    if (before := earlier.get(name)) and _has_the_same_inputs(before, needs):
+        results = jobs_of_step(ledger, before)
+        # Those that an even earlier run had left are all in `before`.
+        ids = {job.id for job in results if not job.passed}
+        left = [job for job in ledger.jobs.of_set(before.id) if job.id in ids]
+        if before.policy.ranges != experiment.ranges:
+            raise InputError(f"rerun_failed: the ranges of the step {name} have changed since {rerun_failed!r}.")
+        points = points_again(ledger, owner, before, left, experiment)
+        return definition, points, replace(record, continues=before.id, whole_size=len(results))
+    return definition, [] if rows == [] else all_points(experiment, study.values_for(experiment, values)), record
+
+
+def _read_sweep(
+    ledger: Ledger, definition: Definition, sweep: SweepFrom, source: JobSet, scratch: Path
+) -> list[dict[str, Scalar]]:
+    jobs = jobs_of_step(ledger, source)
+    if len(jobs) != 1 or jobs[0].state is not State.SUCCEEDED or sweep.file not in jobs[0].outputs:
+        raise definition.error(("sweep", "file"), f"the step {sweep.step} has not left one file '{sweep.file}'.")
+    with open_stored(url := jobs[0].outputs[sweep.file]) as file:
+        (copy := scratch / "sweep.csv").write_bytes(file.read(MAX_BYTES + 1))
+    try:
+        return read_sweep_table(copy, may_be_empty=True)
+    except InputError as error:
+        raise InputError(str(error).replace(str(copy), url)) from None
+
+
+def _earlier_run(ledger: Ledger, owner: Owner, run_id: object) -> dict[str, JobSet]:
+    earlier = current_steps(ledger, owner, run_id) if isinstance(run_id, str) and run_id != owner.run_id else {}
+    if not earlier:
+        raise InputError(f"rerun_failed: {owner.dag_id} has no earlier run {run_id!r} in the ledger.")
+    if not all(one.collected_at for one in earlier.values()):
+        raise InputError(f"rerun_failed: the run {run_id!r} has not ended, or has not been collected.")
+    has_all = all(one.step and one.step.graph.keys() <= earlier.keys() for one in earlier.values())
+    if has_all and all(job.passed for one in earlier.values() for job in jobs_of_step(ledger, one)):
+        raise InputError(f"rerun_failed: every job of the run {run_id!r} succeeded.")
+    return earlier
+
+
+def _has_the_same_inputs(before: JobSet, needs: Mapping[str, JobSet]) -> bool:
+    unchanged = {name: one.step and not one.size and one.step.continues for name, one in needs.items()}
+    return before.step is not None and before.step.needs == unchanged

@@ -1,0 +1,98 @@
+"""The results of a run's steps, taken together."""
+
+from collections.abc import Iterable, Sequence
+
+from airflow_hpc.benchmarks import reports
+from airflow_hpc.benchmarks.judging import HISTORY_LENGTH
+from airflow_hpc.engine.results.store import RESULT_FILE, ResultFolder, stored_result
+from airflow_hpc.ledger.ledger import Ledger
+from airflow_hpc.model.job_set import JobSet, Owner
+from airflow_hpc.model.result import REPORTS, JobResult, RunResult, StepResult
+from airflow_hpc.model.steps import ALL_STEPS
+
+
+def _place(owner: Owner) -> tuple[str, str, int]:
+    """One DAG may hold several experiments with steps, each in a task group."""
+    return owner.installation, owner.task_id.rpartition(".")[0].rpartition(".")[0], owner.map_index
+
+
+def current_steps(ledger: Ledger, owner: Owner, run_id: str | None = None) -> dict[str, JobSet]:
+    """The sets of the steps beside `owner`, in order. One is left out if a step that it needs has run again since."""
+    sets = ledger.sets.of_run(run_id or owner.run_id, owner.dag_id)
+    found = {one.step.name: one for one in sets if one.step and _place(one.owner) == _place(owner)}
+    current: dict[str, JobSet] = {}
+    for name in next((one.step.graph for one in found.values() if one.step), ()):
+        if (step := name in found and found[name].step) and all(
+            need in current and current[need].id == set_id for need, set_id in step.needs.items()
+        ):
+            current[name] = found[name]
+    return current
+
+
+def is_awaited(ledger: Ledger, job_set: JobSet) -> bool:
+    """Whether a step that needs it has yet to end."""
+    if not (job_set.step and job_set.step.readers) or job_set.superseded:
+        return False
+    current = current_steps(ledger, job_set.owner)
+    readers = [current[name].id for name in job_set.step.readers if name in current]
+    return len(ledger.tracked.ended_sets(readers)) < len(job_set.step.readers)
+
+
+def jobs_of_step(ledger: Ledger, job_set: JobSet) -> list[JobResult]:
+    """For a collected set. It includes those that passed in the runs which it continues."""
+    own = stored_result(job_set).jobs
+    if not (job_set.step and job_set.step.continues):
+        return own
+    again = iter(own)
+    return [job if job.passed else next(again) for job in jobs_of_step(ledger, ledger.sets.get(job_set.step.continues))]
+
+
+def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult | None:
+    """As the steps stand now. `None` if none has begun."""
+    current = current_steps(ledger, owner)
+    if not (first := next(iter(current.values()), None)):
+        return None
+    newest = max(current.values(), key=lambda one: one.created_at).step
+    steps = {name: _step_result(current.get(name)) for name in (newest.graph if newest else ())}
+    collected = {name: one for name, one in current.items() if one.result_url}
+    states = {step.state for step in steps.values()}
+    is_cancelled = "cancelled" in states and "failed" not in states
+    return RunResult(
+        experiment=first.experiment,
+        run_id=first.owner.run_id,
+        state="succeeded" if states == {"succeeded"} else "cancelled" if is_cancelled else "failed",
+        jobs=[job for one in collected.values() for job in jobs_of_step(ledger, one)],
+        labels=first.labels,
+        url=f"{ResultFolder.of(first, results_url).url}-{ALL_STEPS}/{RESULT_FILE}",
+        advice=[f"{name}: {line}" for name, one in collected.items() for line in one.advice or ()],
+        steps=steps,
+    )
+
+
+def _step_result(job_set: JobSet | None) -> StepResult:
+    if job_set is None:
+        return StepResult(state="not_run")
+    url = job_set.result_url and f"{job_set.result_url}/{RESULT_FILE}"
+    return StepResult.model_validate(
+        {"state": job_set.result_state or "not_collected", "set_id": job_set.id, "url": url}
+    )
+
+
+def report_of(ledger: Ledger, result: RunResult, name: str) -> Iterable[str]:
+    """The text of one of `REPORTS`."""
+    if name == "report.html":
+        return [reports.html_report(result, ledger.samples.history(result.experiment, HISTORY_LENGTH))]
+    if name == "junit.xml":
+        return reports.junit_parts(result)
+    if name == RESULT_FILE:
+        return result.json_parts()
+    return [reports.points_csv(result) if name == "points.csv" else reports.markdown_summary(result)]
+
+
+def store_joined(ledger: Ledger, set_ids: Sequence[str], results_url: str) -> RunResult | None:
+    result = joined_result(ledger, ledger.sets.get(set_ids[0]).owner, results_url)
+    if result and result.url:
+        store = ResultFolder(result.url.rpartition("/")[0])
+        for name in reversed(REPORTS):
+            store.write_parts(name, report_of(ledger, result, name))
+    return result

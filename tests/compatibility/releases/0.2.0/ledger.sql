@@ -1,0 +1,292 @@
+BEGIN TRANSACTION;
+CREATE TABLE hpc_allocations (
+	token TEXT NOT NULL, 
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	cargo TEXT NOT NULL, 
+	variant INTEGER NOT NULL, 
+	indices JSON NOT NULL, 
+	PRIMARY KEY (token)
+);
+INSERT INTO "hpc_allocations" VALUES('dp6v3k2rtt','bs5rw64w9s','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('uinwrbmjvw','bs5rw64w9s','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('bfjmc5sru8','nmh58ivdrc','test','job',0,'[]');
+CREATE TABLE hpc_attempts (
+	tracked_id TEXT NOT NULL, 
+	number INTEGER NOT NULL, 
+	set_id TEXT NOT NULL, 
+	submit_tries INTEGER DEFAULT '0' NOT NULL, 
+	heartbeat INTEGER DEFAULT '0' NOT NULL, 
+	missing_polls INTEGER DEFAULT '0' NOT NULL, 
+	output_bytes BIGINT DEFAULT '0' NOT NULL, 
+	life_clock DOUBLE DEFAULT '0' NOT NULL, 
+	output_clock DOUBLE DEFAULT '0' NOT NULL, 
+	cluster TEXT, 
+	state TEXT, 
+	reason TEXT, 
+	detail TEXT, 
+	token TEXT, 
+	allocation TEXT, 
+	batch_id TEXT, 
+	queue TEXT, 
+	account TEXT, 
+	array_index INTEGER, 
+	nodes INTEGER, 
+	cpus INTEGER, 
+	exit_code INTEGER, 
+	submitted_at DOUBLE, 
+	started_at DOUBLE, 
+	ended_at DOUBLE, 
+	heartbeat_at DOUBLE, 
+	missing_clock DOUBLE, 
+	walltime_limit_s BIGINT, 
+	walltime_s BIGINT, 
+	cpu_s BIGINT, 
+	memory_bytes BIGINT, 
+	virtual_memory_bytes BIGINT, 
+	hosts JSON, memory_limit_bytes BIGINT, 
+	PRIMARY KEY (tracked_id, number)
+);
+INSERT INTO "hpc_attempts" VALUES('bs5rw64w9s-0',1,'bs5rw64w9s',0,0,0,0,3.11817145347595214843e+00,3.11817145347595214843e+00,'test','succeeded',NULL,'exit code 0','dp6v3k2rtt','dp6v3k2rtt','1','debug',NULL,NULL,1,1,0,1.79857305409389138222e+09,1798573056.0,1798573056.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('bs5rw64w9s-1',1,'bs5rw64w9s',0,0,0,0,3.67849969863891601562e+00,3.67849969863891601562e+00,'test','failed','exit_code','exit code 3','uinwrbmjvw','uinwrbmjvw','2','debug',NULL,NULL,1,1,3,1.79857305725631880762e+09,1798573057.0,1798573057.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('nmh58ivdrc-0',1,'nmh58ivdrc',0,1,0,0,6.74327635765075683593e+00,5.80286383628845214843e+00,NULL,NULL,NULL,NULL,'bfjmc5sru8','bfjmc5sru8','3','debug',NULL,NULL,1,1,NULL,1.79857305876934289931e+09,1798573059.0,NULL,1.79857306083408427241e+09,NULL,NULL,1,NULL,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('nmh58ivdrc-1',1,'nmh58ivdrc',0,0,0,0,0.0,0.0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE hpc_clusters (
+	name TEXT NOT NULL, 
+	epoch BIGINT NOT NULL, 
+	lease_until DOUBLE NOT NULL, 
+	next_poll_at DOUBLE NOT NULL, 
+	clock DOUBLE NOT NULL, 
+	nudged BOOLEAN NOT NULL, 
+	sweep_wanted BOOLEAN NOT NULL, 
+	drained BOOLEAN NOT NULL, 
+	pace JSON NOT NULL, 
+	reaped_event BIGINT NOT NULL, 
+	observed_at DOUBLE, 
+	reachable_since DOUBLE, 
+	failing_since DOUBLE, 
+	reaped_at DOUBLE, 
+	error TEXT, 
+	reap_summary TEXT, next_glance_at DOUBLE, shared_used_at DOUBLE, login_nodes JSON, 
+	PRIMARY KEY (name)
+);
+INSERT INTO "hpc_clusters" VALUES('test',21,0.0,1.79857306103220772742e+09,6.74327635765075683593e+00,0,0,0,'{"submits": {}, "submitted_at": {"": 1798573058.769343}}',0,1.79857306083220767978e+09,1.79857305433470964425e+09,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE hpc_events (
+	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
+	at DOUBLE NOT NULL, 
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	why TEXT NOT NULL, 
+	actor TEXT NOT NULL, 
+	job_id TEXT, 
+	from_state TEXT, 
+	to_state TEXT, 
+	finding TEXT, 
+	attempt INTEGER
+);
+INSERT INTO "hpc_events" VALUES(1,1.79857305410143184657e+09,'bs5rw64w9s','test','submitting to test','test','bs5rw64w9s-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(2,1.79857305430906367306e+09,'bs5rw64w9s','test','submitted as 1','test','bs5rw64w9s-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(3,1.79857305677776718134e+09,'bs5rw64w9s','test','the scheduler started it','test','bs5rw64w9s-0','queued','running',NULL,1);
+INSERT INTO "hpc_events" VALUES(4,1.79857305725181341169e+09,'bs5rw64w9s','test','exit code 0','test','bs5rw64w9s-0','running','succeeded',NULL,1);
+INSERT INTO "hpc_events" VALUES(5,1.79857305726307249065e+09,'bs5rw64w9s','test','submitting to test','test','bs5rw64w9s-1','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(6,1.79857305731530165674e+09,'bs5rw64w9s','test','submitted as 2','test','bs5rw64w9s-1','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(7,1.79857305778252029421e+09,'bs5rw64w9s','test','started on node01 as 2','test','bs5rw64w9s-1','queued','running',NULL,1);
+INSERT INTO "hpc_events" VALUES(8,1.79857305837708187105e+09,'bs5rw64w9s','test','exit code 3','test','bs5rw64w9s-1','running','failed',NULL,1);
+INSERT INTO "hpc_events" VALUES(9,1.79857305856717610359e+09,'bs5rw64w9s','test','collected into /recorded/hpc-results/ended/run0-bs5rw64w9s','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(10,1798573058.67889,'bs5rw64w9s','test','removed /recorded/scratch/ended-bs5rw64w9s','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(11,1.79857305877267527579e+09,'nmh58ivdrc','test','submitting to test','test','nmh58ivdrc-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(12,1.79857305881529211995e+09,'nmh58ivdrc','test','submitted as 3','test','nmh58ivdrc-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(13,1.79857305989589643475e+09,'nmh58ivdrc','test','started on node01 as 3','test','nmh58ivdrc-0','queued','running',NULL,1);
+CREATE TABLE hpc_facts (
+	set_id TEXT NOT NULL, 
+	digest TEXT NOT NULL, 
+	facts JSON NOT NULL, 
+	PRIMARY KEY (set_id, digest)
+);
+INSERT INTO "hpc_facts" VALUES('bs5rw64w9s','e07e8af5737b88a18e916676','{"hosts": ["localhost"], "cpu": "AMD EPYC", "kernel": "Linux 7.3.0-fc-v793", "scheduler": "slurm-wlm 22.05.8", "modules": [], "script": "sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726", "resources.nodes": 1, "resources.cpus": 1, "cluster": "test"}');
+CREATE TABLE hpc_job_sets (
+	id TEXT NOT NULL, 
+	task_key TEXT, 
+	experiment TEXT NOT NULL, 
+	installation TEXT NOT NULL, 
+	dag_id TEXT NOT NULL, 
+	run_id TEXT NOT NULL, 
+	task_id TEXT NOT NULL, 
+	map_index INTEGER NOT NULL, 
+	generation INTEGER NOT NULL, 
+	size INTEGER NOT NULL, 
+	owner_misses INTEGER NOT NULL, 
+	task_instance TEXT, 
+	process TEXT, 
+	user_name TEXT, 
+	result_url TEXT, 
+	result_state TEXT, 
+	policy JSON NOT NULL, 
+	labels JSON NOT NULL, 
+	created_at DOUBLE NOT NULL, 
+	collected_at DOUBLE, step JSON, advice JSON, waits BOOLEAN DEFAULT 0 NOT NULL, 
+	PRIMARY KEY (id), 
+	UNIQUE (task_key)
+);
+INSERT INTO "hpc_job_sets" VALUES('bs5rw64w9s','["/recorded", "dag", "run0", "submit", -1]','ended','/recorded','dag','run0','submit',-1,0,2,0,NULL,NULL,'tester','/recorded/hpc-results/ended/run0-bs5rw64w9s','failed','{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79857305403407311439e+09,1.79857305856298923486e+09,NULL,'[]',0);
+INSERT INTO "hpc_job_sets" VALUES('nmh58ivdrc','["/recorded", "dag", "run1", "submit", -1]','in_flight','/recorded','dag','run1','submit',-1,0,2,0,NULL,NULL,'tester',NULL,NULL,'{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79857305868478369709e+09,NULL,NULL,NULL,0);
+CREATE TABLE hpc_jobs (
+	id TEXT NOT NULL, 
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	state TEXT NOT NULL, 
+	position INTEGER NOT NULL, 
+	variant INTEGER NOT NULL, 
+	version INTEGER NOT NULL, 
+	attempt INTEGER NOT NULL, 
+	request_sent INTEGER NOT NULL, 
+	reason TEXT, 
+	detail TEXT, 
+	request TEXT, 
+	request_reason TEXT, 
+	refusal TEXT, 
+	state_clock DOUBLE NOT NULL, 
+	paused BOOLEAN NOT NULL, 
+	request_sent_at DOUBLE, 
+	repeat INTEGER NOT NULL, 
+	retries INTEGER NOT NULL, 
+	reschedules INTEGER NOT NULL, 
+	params JSON NOT NULL, 
+	packed BOOLEAN NOT NULL, segment INTEGER, first_segment INTEGER DEFAULT '0' NOT NULL, 
+	PRIMARY KEY (id)
+);
+INSERT INTO "hpc_jobs" VALUES('bs5rw64w9s-0','bs5rw64w9s','test','succeeded',0,0,5,1,0,NULL,'exit code 0',NULL,NULL,NULL,3.11817145347595214843e+00,0,NULL,0,0,0,'{"N": 1}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('bs5rw64w9s-1','bs5rw64w9s','test','failed',1,0,4,1,0,'exit_code','exit code 3',NULL,NULL,NULL,4.24228072166442871093e+00,0,NULL,0,0,0,'{"N": 2}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('nmh58ivdrc-0','nmh58ivdrc','test','running',0,0,5,1,0,NULL,NULL,NULL,NULL,NULL,5.80286383628845214843e+00,0,NULL,0,0,0,'{"N": 3}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('nmh58ivdrc-1','nmh58ivdrc','test','waiting',1,0,0,1,0,NULL,NULL,NULL,NULL,NULL,0.0,0,NULL,0,0,0,'{"N": 4}',0,NULL,0);
+CREATE TABLE hpc_pilots (
+	cluster TEXT NOT NULL, 
+	name TEXT NOT NULL, 
+	set_id TEXT, 
+	failed_worker TEXT, 
+	pause_reason TEXT, 
+	min INTEGER, 
+	max INTEGER, 
+	failing_since DOUBLE, 
+	paused_until DOUBLE, 
+	PRIMARY KEY (cluster, name)
+);
+CREATE TABLE "hpc_placements" (
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	variants JSON NOT NULL, 
+	directory TEXT, 
+	staged BOOLEAN NOT NULL, 
+	blocked_until DOUBLE, 
+	removed_at DOUBLE, 
+	used_at DOUBLE, 
+	pilot TEXT, 
+	pool TEXT, mask_key TEXT, provenance JSON, 
+	PRIMARY KEY (set_id, cluster)
+);
+INSERT INTO "hpc_placements" VALUES('bs5rw64w9s','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/ended-bs5rw64w9s',1,NULL,1.7985730586755714417e+09,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726"], "inputs": {}, "source": null}');
+INSERT INTO "hpc_placements" VALUES('nmh58ivdrc','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/in_flight-nmh58ivdrc',1,NULL,NULL,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:f8ef2fcd467d41c366f5e40286da9a76a580ba743968ba793a7e16d3fb449263"], "inputs": {}, "source": null}');
+CREATE TABLE hpc_samples (
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	point TEXT NOT NULL, 
+	metric TEXT NOT NULL, 
+	experiment TEXT NOT NULL, 
+	verdict TEXT NOT NULL, 
+	params JSON NOT NULL, 
+	at DOUBLE NOT NULL, 
+	accepted BOOLEAN NOT NULL, 
+	value DOUBLE, 
+	baseline DOUBLE, 
+	low DOUBLE, 
+	high DOUBLE, 
+	unit TEXT, facts TEXT, 
+	PRIMARY KEY (set_id, cluster, point, metric)
+);
+INSERT INTO "hpc_samples" VALUES('bs5rw64w9s','test','d657780253c3515557f43a57','speed','ended','no_baseline','{"N": 1}',1.79857305403407311439e+09,0,100.0,NULL,NULL,NULL,'MB/s','e07e8af5737b88a18e916676');
+CREATE TABLE hpc_schema_version (
+	version_num VARCHAR(32) NOT NULL, 
+	CONSTRAINT hpc_schema_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "hpc_schema_version" VALUES('0007');
+CREATE TABLE hpc_set_aside (
+	set_id TEXT NOT NULL, 
+	subject TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	step TEXT NOT NULL, 
+	reason TEXT NOT NULL, 
+	since DOUBLE NOT NULL, 
+	retry_at DOUBLE NOT NULL, 
+	PRIMARY KEY (set_id, subject, cluster, step)
+);
+CREATE TABLE hpc_worker_attempts (
+	tracked_id TEXT NOT NULL, 
+	number INTEGER NOT NULL, 
+	set_id TEXT NOT NULL, 
+	submit_tries INTEGER DEFAULT '0' NOT NULL, 
+	heartbeat INTEGER DEFAULT '0' NOT NULL, 
+	missing_polls INTEGER DEFAULT '0' NOT NULL, 
+	output_bytes BIGINT DEFAULT '0' NOT NULL, 
+	life_clock DOUBLE DEFAULT '0' NOT NULL, 
+	output_clock DOUBLE DEFAULT '0' NOT NULL, 
+	cluster TEXT, 
+	state TEXT, 
+	reason TEXT, 
+	detail TEXT, 
+	token TEXT, 
+	allocation TEXT, 
+	batch_id TEXT, 
+	queue TEXT, 
+	account TEXT, 
+	array_index INTEGER, 
+	nodes INTEGER, 
+	cpus INTEGER, 
+	exit_code INTEGER, 
+	submitted_at DOUBLE, 
+	started_at DOUBLE, 
+	ended_at DOUBLE, 
+	heartbeat_at DOUBLE, 
+	missing_clock DOUBLE, 
+	walltime_limit_s BIGINT, 
+	walltime_s BIGINT, 
+	cpu_s BIGINT, 
+	memory_bytes BIGINT, 
+	virtual_memory_bytes BIGINT, 
+	hosts JSON, memory_limit_bytes BIGINT, 
+	PRIMARY KEY (tracked_id, number)
+);
+CREATE TABLE hpc_workers (
+	id TEXT NOT NULL, 
+	set_id TEXT NOT NULL, 
+	cluster TEXT NOT NULL, 
+	state TEXT NOT NULL, 
+	position INTEGER NOT NULL, 
+	variant INTEGER NOT NULL, 
+	version INTEGER NOT NULL, 
+	attempt INTEGER NOT NULL, 
+	request_sent INTEGER NOT NULL, 
+	reason TEXT, 
+	detail TEXT, 
+	request TEXT, 
+	request_reason TEXT, 
+	refusal TEXT, 
+	state_clock DOUBLE NOT NULL, 
+	paused BOOLEAN NOT NULL, 
+	request_sent_at DOUBLE, 
+	PRIMARY KEY (id)
+);
+CREATE INDEX hpc_events_by_set ON hpc_events (set_id, job_id);
+CREATE INDEX hpc_job_sets_by_run ON hpc_job_sets (dag_id, run_id);
+CREATE INDEX hpc_job_sets_by_source ON hpc_job_sets (dag_id, experiment, user_name, installation);
+CREATE INDEX hpc_job_sets_by_time ON hpc_job_sets (created_at, id, installation, dag_id, experiment, user_name);
+CREATE INDEX hpc_samples_by_series ON hpc_samples (experiment, cluster, point, metric, at);
+CREATE INDEX hpc_jobs_by_state ON hpc_jobs (state, cluster, packed);
+CREATE INDEX hpc_jobs_by_set ON hpc_jobs (set_id, state, position);
+CREATE INDEX hpc_workers_by_state ON hpc_workers (state, cluster);
+CREATE INDEX hpc_workers_by_set ON hpc_workers (set_id, state, position);
+CREATE INDEX hpc_attempts_by_set ON hpc_attempts (set_id);
+CREATE INDEX hpc_worker_attempts_by_set ON hpc_worker_attempts (set_id);
+CREATE INDEX hpc_placements_present ON hpc_placements (cluster, removed_at);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('hpc_events',13);
+COMMIT;

@@ -1,0 +1,116 @@
+"""What a script, a login or a site does that a comparison of outputs cannot show."""
+
+import itertools
+from pathlib import Path
+
+import pytest
+
+from tests.native.conftest import lab_at
+from tests.support.waiting import wait_until
+
+pytestmark = pytest.mark.xdist_group("centre")
+
+UNTIL_TOLD = "until [ -e {} ]; do sleep 0.2; done"
+
+
+def job_file(lab, options, body):
+    lab.write("job.sh", f"#!/bin/bash\n#SBATCH {options}\n{body}\n")
+    return {"script": "job.sh"}
+
+
+def queue(centre):
+    return centre.run("squeue", "-h", "-o", "%j").split()
+
+
+def test_a_job_that_renames_itself_is_still_cancelled(centre_lab, centre):
+    lab = centre_lab
+    job_set = lab.submit("scontrol update JobId=$SLURM_JOB_ID JobName=renamed; sleep 600")
+    lab.poll_until(lambda: queue(centre) == ["renamed"])
+    lab.control("cancel", lab.jobs(job_set))
+    assert (lab.job(job_set).state, queue(centre)) == ("cancelled", [])
+
+
+def test_a_successor_keeps_the_directory_and_what_it_leaves_is_collected(centre_lab, centre):
+    lab = centre_lab
+    lab.write("next.sh", f"#!/bin/sh\n{UNTIL_TOLD.format('go')}\necho second | tee -a chain\n")
+    job_set = lab.submit("echo first >chain; sbatch --parsable next.sh", inputs=["next.sh"], outputs=["chain"])
+    [job] = lab.finish(job_set)
+    run = lab.collect(job_set)
+    successor = Path(run.jobs[0].stdout).read_text().strip()
+    assert (run.state, run.jobs[0].offspring) == ("succeeded", [successor])
+    lab.clean_up(job_set)
+    assert {finding.rule for finding in lab.reap()} == {"offspring", "in use"}
+    assert queue(centre) == ["next.sh"]
+
+    (lab.attempt_folder(job) / "work" / "go").touch()
+    wait_until(lambda: not queue(centre))
+    assert [finding.rule for finding in lab.reap()] == ["expired"]
+    left = Path(run.url).parent / "offspring" / "jobs" / "0" / "outputs"
+    assert {path.name: path.read_text() for path in left.iterdir()} == {
+        "chain": "first\nsecond\n",
+        f"slurm-{successor}.out": "second\n",
+    }
+    assert (Path(run.jobs[0].outputs["chain"]).read_text(), lab.directory(job_set).exists()) == ("first\n", False)
+
+
+def test_a_singleton_runs_one_at_a_time(centre_lab, centre):
+    turns = centre.home("bashuser") / "turns"
+    keys = job_file(centre_lab, "-d singleton", f"echo 1 >>{turns}; sleep 2; echo -1 >>{turns}")
+    centre_lab.finish(centre_lab.submit(repeat=3, **keys))
+    assert list(itertools.accumulate(map(int, turns.read_text().split()))) == [1, 0] * 3
+
+
+def test_a_log_that_jobs_share_has_them_all_and_each_collects_its_own(centre_lab, centre):
+    log = centre.home("bashuser") / "all.log"
+    run = centre_lab.result(sweep={"N": [1, 2]}, **job_file(centre_lab, f"-o {log} --open-mode=append", "echo $N"))
+    assert [Path(job.stdout).read_text() for job in run.jobs] == ["1\n", "2\n"]
+    assert sorted(log.read_text().split()) == ["1", "2"]
+
+
+def test_an_account_that_may_submit_nothing_fails_at_once_and_a_full_one_waits(centre_lab, centre):
+    lab, go = centre_lab, centre.home("bashuser") / "room"
+    [refused] = lab.result("true", resources={"account": "expired"}).jobs
+    assert (refused.reason, "AssocMaxSubmitJobLimit" in refused.problems[0]) == ("rejected", True)
+
+    job_set = lab.submit(UNTIL_TOLD.format(go), repeat=2, resources={"account": "small"})
+    lab.poll_for(3)
+    waiting = lab.jobs(job_set)[1]
+    assert (waiting.state, "AssocMaxSubmitJobLimit" in waiting.detail) == ("waiting", True)
+    go.touch()
+    assert [job.state for job in lab.finish(job_set)] == ["succeeded"] * 2
+
+
+def test_a_job_waits_for_accounting_that_is_down_and_then_has_its_steps_memory(centre_lab, centre):
+    lab = centre_lab
+    lab.configure(reaper={"heartbeat": 60})
+    job_set = lab.submit("srun python3 -c 'import time; held = bytes(range(256)) * 2**18; time.sleep(4)'")
+    lab.wait_for(job_set, "running")
+    centre.stop_accounting()
+    try:
+        lab.poll_until(lambda: "accounting" in (lab.job(job_set).detail or ""))
+        lab.poll_for(5)
+        assert lab.job(job_set).state == "finishing"
+    finally:
+        centre.start_accounting()
+    [job] = lab.finish(job_set)
+    assert job.state == "succeeded"
+    assert 2**26 < job.attempt.memory_bytes < 2**28
+
+
+def test_a_start_up_file_that_ends_the_shell_is_no_success(centre, tmp_path):
+    start_up = centre.home("zshuser") / ".zshenv"
+    start_up.write_text('[ -z "$SLURM_JOB_ID" ] || exit 0\n')
+    try:
+        with lab_at(tmp_path, {"test": centre.cluster("zshuser")}) as lab:
+            lab.write("job.sh", "#!/bin/zsh\necho ran\n")
+            [job] = lab.result(script="job.sh").jobs
+    finally:
+        start_up.unlink()
+    assert (job.state, job.reason, Path(job.stdout).read_text()) == ("failed", "never_started", "")
+
+
+def test_a_profile_that_ends_in_another_shell_lets_a_script_with_modules_run(centre, tmp_path):
+    with lab_at(tmp_path, {user: centre.cluster(user) for user in ("execsh", "execzsh")}) as lab:
+        for user in lab.clusters:
+            [job] = lab.result("tool; exit 3", cluster=user, modules=["tool/2"]).jobs
+            assert (job.exit_code, Path(job.stdout).read_text().splitlines()[-1]) == (3, "tool 2")
