@@ -189,7 +189,9 @@ def test_a_worker_outlasts_an_srun_that_fails_for_a_while(slurm_lab, slurm):
     shim(lab, "srun", f'{fails_twice}\nexec {slurm.bin_dir}/srun "$@"')
     pilot(lab)
     [job] = lab.finish(submit(lab, "true"))
-    assert (job.state, job.attempt.number, len(lab.workers()), tries.read_text()) == ("succeeded", 1, 1, "\n" * 3)
+    assert (job.state, job.attempt.number, len(lab.workers())) == ("succeeded", 1, 1)
+    # A lane that has begun, and has not claimed the job yet, may be joined by a spare one.
+    assert tries.read_text().count("\n") >= 3
 
 
 def test_a_run_is_offered_a_window_at_a_time(lab, monkeypatch):
