@@ -67,7 +67,6 @@ class Request:
     share: Share | None = None
     largest_memory: int | None = None
     """Of the amounts in its directives, for where they do not come to one for each node."""
-    idioms: Idioms = Idioms()
 
     def in_a_share(self) -> "Request":
         share = self.share or Share(self.resources)

@@ -9,7 +9,7 @@ from airflow_hpc.model.evidence import Evidence, Receipt, Reply, Status
 from airflow_hpc.model.resources import Resources
 from airflow_hpc.model.shape import FreeNode
 from airflow_hpc.model.states import Action
-from airflow_hpc.schedulers.base import Envelope, Request, Signs
+from airflow_hpc.schedulers.base import Envelope, Idioms, Request, Signs
 
 _NOTHING = re.compile(r"(?!)")
 
@@ -74,6 +74,10 @@ class Dialect(ABC):
 
     def check_option(self, name: str, value: str) -> None:  # noqa: B027
         """Raises `InputError` for a value of one of the `options` that cannot work."""
+
+    def idioms(self) -> Idioms:
+        """How scripts for this scheduler do what `validate` warns of."""
+        return Idioms()
 
     @abstractmethod
     def request(

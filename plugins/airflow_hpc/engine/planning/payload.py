@@ -11,7 +11,7 @@ from airflow_hpc.model.checkpoint import Saved
 from airflow_hpc.model.experiment import Experiment, Surroundings
 from airflow_hpc.model.launch import Launch
 from airflow_hpc.model.payload import Payload
-from airflow_hpc.schedulers.base import Request
+from airflow_hpc.schedulers.base import Idioms, Request
 
 _USES_MODULES = re.compile(r"(?:^|[;&|(]|\b(?:then|do|else)\b)[ \t]*(?:module|ml)[ \t]+[\w\"'$-]", re.MULTILINE)
 
@@ -52,11 +52,12 @@ def payload_of(
     inputs: Inputs,
     saved: Mapping[int, Saved],
     shares_workers: bool,
+    idioms: Idioms,
 ) -> Payload:
     """`forms` are by variant. The secrets get their values when it is staged."""
     experiment, scripts = definition.experiment, {script for script, _ in forms}
     asks_for_requeue = any(request.launch.asks_for_requeue for _, request in forms)
-    in_place = asks_for_requeue or any(site_may_requeue(experiment, *form) for form in forms)
+    in_place = asks_for_requeue or any(site_may_requeue(experiment, script, idioms) for script in scripts)
     return Payload(
         scripts=[(script, _launch(experiment, request)) for script, request in forms],
         script_name=script_name(experiment),

@@ -4,6 +4,7 @@ import glob
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
@@ -35,6 +36,7 @@ from airflow_hpc.model.resources import Resources, with_sane_memory
 from airflow_hpc.model.steps import StepOfRun
 from airflow_hpc.schedulers.arrays import ScriptArray
 from airflow_hpc.schedulers.base import COMMAND, Idioms, Request
+from airflow_hpc.schedulers.dialect import Dialect
 from airflow_hpc.schedulers.directives import join_continued
 
 
@@ -52,6 +54,10 @@ class ClusterPlan:
     surroundings: Surroundings
     variants: list[Variant] = field(default_factory=list)
     payload: Payload = field(init=False)
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        return dialect_for(self.cluster)
 
     @property
     def pool(self) -> str | None:
@@ -91,7 +97,7 @@ def make_plan(
         experiment = experiment.model_copy(update={"submit_as": "packed"})
         definition = replace(definition, experiment=experiment)
     for plan in plans:
-        refuse_reserved_params(definition, dialect_for(plan.cluster))
+        refuse_reserved_params(definition, plan.dialect)
     jobs, variant_of, forms = _jobs(definition, plans, points)
     inputs = inputs_of(definition, more_inputs or {}, linked_inputs or {})
     sizes = growth.all_sizes(definition, [form.requests for form in forms], [_room(definition, plan) for plan in plans])
@@ -100,29 +106,28 @@ def make_plan(
     arrays = [form.array for form in forms if form.array]
     throttle = min((array.throttle for array in arrays if array.throttle), default=None)
     for position, plan in enumerate(plans):
-        requests = [size.requests[position] for size in sizes]
+        requests, idioms = [size.requests[position] for size in sizes], plan.dialect.idioms()
         if shares := has_pilot or (experiment.submit_as == "packed" and workers.are_shared(experiment, requests)):
             requests = [request.in_a_share() for request in requests]
         plan.variants = [
-            replace(_variant(definition, script, request), larger=size.larger, origin=size.origin)
+            replace(_variant(definition, script, request, idioms), larger=size.larger, origin=size.origin)
             for script, request, size in zip(scripts, requests, sizes, strict=True)
         ]
         for script, request in zip(scripts, requests[: len(forms)], strict=False):
-            warnings += [*request.warnings, *warnings_about_request(definition, script, request)]
-            warnings += warnings_about_container(definition, plan.surroundings, script, request)
+            warnings += [*request.warnings, *warnings_about_request(definition, script, request, idioms)]
+            warnings += warnings_about_container(definition, plan.surroundings, script, request, idioms)
             warnings += growth.warnings_about_growth(definition, request)
         warnings += warnings_about_foreign_directives(definition, plan.cluster.scheduler)
         if has_pilot:
-            idioms = requests[0].idioms if requests else Idioms()
             warnings += workers.check_pilot(definition, plan.name, plan.cluster, plan.variants[: len(forms)], idioms)
         elif experiment.submit_as == "packed" and requests:
             worker = workers.own_worker(definition, [request.resources for request in requests], throttle)
             request = replace(_request(definition, plan, scripts[0], worker), array=None)
-            plan.variants.append(_variant(definition, scripts[0], request))
+            plan.variants.append(_variant(definition, scripts[0], request, idioms))
             warnings += growth.warnings_about_worker(definition, worker, len(sizes) > len(forms))
         saved = {n: point.saved for n, point in enumerate(jobs) if point.saved and point.saved.cluster == plan.name}
         by_variant = list(zip(scripts, requests, strict=True))
-        plan.payload = payload_of(definition, plan.surroundings, by_variant, inputs, saved, shares)
+        plan.payload = payload_of(definition, plan.surroundings, by_variant, inputs, saved, shares, idioms)
     if inputs.copied and any(point.saved for point in jobs):
         warnings.append("A job that goes on from a checkpoint keeps the inputs that it has. No new copy is made.")
     for one in (point.saved for point in jobs if point.saved and point.saved.cluster not in clusters):
@@ -139,7 +144,7 @@ def _room(definition: Definition, plan: ClusterPlan) -> growth.Room:
     worker = pilot.resources.over(plan.cluster.defaults) if pilot else experiment.workers.resources
     if experiment.checkpoint and 0 < (worker.walltime or 0) <= (experiment.checkpoint.warn_before or 0):
         raise definition.error(("checkpoint", "warn_before"), "it must be shorter than a worker's walltime.")
-    return growth.Room(dialect_for(plan.cluster).scaled, worker)
+    return growth.Room(plan.dialect.scaled, worker)
 
 
 @dataclass(frozen=True)
@@ -155,7 +160,7 @@ def _jobs(
     definition: Definition, plans: Sequence[ClusterPlan], points: Sequence[Point]
 ) -> tuple[list[Point], list[int], list[_Form]]:
     """The points, with a job for each index of the script's own array; each job's variant; and the variants."""
-    signs = [dialect_for(plan.cluster).signs for plan in plans]
+    signs = [plan.dialect.signs for plan in plans]
     script_for = _script_maker(definition, [one.directive_prefix for one in signs if one and one.directive_prefix])
     resources_for = [_resource_maker(definition, plan) for plan in plans]
     unfilled = definition.script_text()
@@ -256,7 +261,7 @@ def _resource_maker(definition: Definition, plan: ClusterPlan) -> Callable[[Mapp
 
 def _request(definition: Definition, plan: ClusterPlan, script: str, resources: Resources) -> Request:
     source = definition.experiment.script
-    return dialect_for(plan.cluster).request(
+    return plan.dialect.request(
         script,
         str(definition.folder / source) if source else COMMAND,
         resources,
@@ -266,12 +271,12 @@ def _request(definition: Definition, plan: ClusterPlan, script: str, resources: 
     )
 
 
-def _variant(definition: Definition, script: str, request: Request) -> Variant:
+def _variant(definition: Definition, script: str, request: Request, idioms: Idioms) -> Variant:
     experiment = definition.experiment
     furnished = [glob.escape(script_name(experiment)) if experiment.script else None, request.launch.default_log]
     return replace(
         variants.variant_of(request),
-        site_may_requeue=site_may_requeue(experiment, script, request),
+        site_may_requeue=site_may_requeue(experiment, script, idioms),
         logs=[re.sub(r"%\d*.", "*", glob.escape(PurePosixPath(path).name)) for path in request.launch.log_paths],
         furnished=[pattern for pattern in furnished if pattern],
     )

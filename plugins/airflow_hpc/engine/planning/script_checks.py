@@ -8,7 +8,7 @@ from airflow_hpc.model.base import Scalar
 from airflow_hpc.model.experiment import Experiment, Surroundings
 from airflow_hpc.model.measures import STREAMS
 from airflow_hpc.model.units import format_duration
-from airflow_hpc.schedulers.base import Request
+from airflow_hpc.schedulers.base import Idioms, Request
 from airflow_hpc.schedulers.dialect import Dialect
 from airflow_hpc.schedulers.directives import header_lines
 from airflow_hpc.schedulers.registry import usable_dialects
@@ -28,10 +28,10 @@ def warnings_about_text(definition: Definition) -> list[str]:
     return [str(definition.error(("script",), message.format(name))) for name in names[:1]]
 
 
-def site_may_requeue(experiment: Experiment, script: str, request: Request) -> bool:
+def site_may_requeue(experiment: Experiment, script: str, idioms: Idioms) -> bool:
     """A script file gets the site's default, as under its scheduler. A command was not written with one in mind."""
     is_open = "rerunnable" not in experiment.model_fields_set and experiment.submit_as != "packed"
-    return is_open and bool(experiment.script or re.search(request.idioms.requeue, script))
+    return is_open and bool(experiment.script or re.search(idioms.requeue, script))
 
 
 def reads_logs(experiment: Experiment) -> bool:
@@ -40,9 +40,9 @@ def reads_logs(experiment: Experiment) -> bool:
     return not set(STREAMS).isdisjoint([*sources, *(metric.source for metric in experiment.metrics.values())])
 
 
-def warnings_about_request(definition: Definition, script: str, request: Request) -> Iterator[str]:
+def warnings_about_request(definition: Definition, script: str, request: Request, idioms: Idioms) -> Iterator[str]:
     experiment = definition.experiment
-    key, idioms = ("script" if experiment.script else "command",), request.idioms
+    key = ("script" if experiment.script else "command",)
     if (request.launch.joined or request.launch.may_be_joined) and reads_logs(experiment):
         why = "its log gets standard output alone, because checks or metrics read the two streams apart."
         yield str(definition.error(key, f"{why} Standard error is collected as stderr."))
@@ -69,19 +69,21 @@ def warnings_about_request(definition: Definition, script: str, request: Request
     elif request.is_heterogeneous and experiment.submit_as == "array":
         raise definition.error(("submit_as",), "Slurm has no arrays of heterogeneous jobs.")
     elif re.search(idioms.requeue, script) and not (
-        experiment.rerunnable or request.launch.asks_for_requeue or site_may_requeue(experiment, script, request)
+        experiment.rerunnable or request.launch.asks_for_requeue or site_may_requeue(experiment, script, idioms)
     ):
         yield str(definition.error(("rerunnable",), "the script requeues itself, which this forbids."))
 
 
-def warnings_about_container(definition: Definition, around: Surroundings, script: str, request: Request) -> list[str]:
+def warnings_about_container(
+    definition: Definition, around: Surroundings, script: str, request: Request, idioms: Idioms
+) -> list[str]:
     if not around.container:
         return []
     way_out = 'Give the container `script: outside`, and start programs as `srun "$HPC_CONTAINER" ./program`.'
     why = None
     if around.container.script == "outside":
         why = None if "HPC_CONTAINER" in script else "the script runs outside it, and never uses $HPC_CONTAINER."
-    elif found := re.search(_AS_A_COMMAND.format(request.idioms.host_commands), script):
+    elif found := re.search(_AS_A_COMMAND.format(idioms.host_commands), script):
         why = f"the script runs in it, where the cluster's {found[1]} is not. {way_out}"
     elif (request.resources.nodes or 1) > 1:
         why = f"the script runs in it, and so on the first node alone. {way_out}"
@@ -90,7 +92,9 @@ def warnings_about_container(definition: Definition, around: Surroundings, scrip
 
 def warnings_about_foreign_directives(definition: Definition, scheduler: str) -> list[str]:
     """Of a script that has directives, and none for this scheduler. Slurm says so itself of those that it knows."""
-    dialects, lines = usable_dialects(), header_lines(definition.script_text())
+    if not (lines := [line for line in header_lines(definition.script_text()) if " -" in line]):
+        return []  # Loading every dialect takes longer than all the rest of a small plan.
+    dialects = usable_dialects()
     prefixes = {name: d.signs.directive_prefix for name, d in dialects.items() if d.signs and d.signs.directive_prefix}
     used = {prefix for prefix in prefixes.values() if any(line.startswith(f"{prefix} -") for line in lines)}
     if scheduler not in prefixes or prefixes[scheduler] in used:
@@ -115,5 +119,6 @@ def refuse_steered_logs(definition: Definition, request: Request, params: Mappin
         is_free = isinstance(value, str) and value != param.default and param.enum is None
         is_path = is_free and re.search(r"/|^\.|:\.|:$" if request.launch.logs_take_hosts else r"/|^\.", str(value))
         if is_path and any(str(value) in path for path in request.launch.log_paths):
-            why = "it is part of a log's path, so it cannot hold a / or start with a dot. Give it an enum."
+            colon = " Nor can a colon end it, or stand before a dot." * request.launch.logs_take_hosts
+            why = f"it is part of a log's path, so it cannot hold a / or start with a dot.{colon} Give it an enum."
             raise definition.error(("params", name), why)

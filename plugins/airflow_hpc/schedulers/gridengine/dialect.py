@@ -11,6 +11,7 @@ from airflow_hpc.schedulers import (
     Dialect,
     Envelope,
     FreeNode,
+    Idioms,
     Receipt,
     Reply,
     Request,
@@ -80,6 +81,9 @@ class GridEngine(Dialect):
 
     def check_option(self, name: str, value: str) -> None:
         site.check_option(name, value)
+
+    def idioms(self) -> Idioms:
+        return merging.idioms(site.Site(**self.options))
 
     def request(
         self, script: str, source: str, resources: Resources, defaults: Resources, arguments: Sequence[str]

@@ -48,7 +48,6 @@ def merge(
         list(_warnings(site, script, source, own, last, resources)),
         name if name and _NAME.fullmatch(name) else None,
         launch.array_of(last),
-        idioms=_idioms(site),
     )
 
 
@@ -167,7 +166,7 @@ def _warnings(
         yield "resources: Grid Engine counts slots, one for each cpu. Give mpirun the number of ranks, with -n."
 
 
-def _idioms(site: Site) -> Idioms:
+def idioms(site: Site) -> Idioms:
     resources = "|".join(map(re.escape, ("h_rt", site.memory, site.gpus, site.exclusive, *MEMORIES)))
     return Idioms(
         requeue=r"\bqmod\s+-rj?\b|\bexit\s+99\b",
