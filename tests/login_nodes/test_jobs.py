@@ -153,3 +153,18 @@ def test_saga_submits_through_the_next_node(lab, slurm_nodes):
     slurm_nodes.nodes[0].stop()
     [job] = lab.finish(job_set)
     assert (job.state, lab.payload_runs(), slurm_nodes.health.in_use) == ("succeeded", [job.id], "two")
+
+
+@pytest.mark.parametrize(
+    ("keys", "server"),
+    [
+        ({"scheduler": "slurm"}, "SLURM_CLUSTERS"),
+        ({"scheduler": "torque"}, "PBS_DEFAULT"),
+        ({"scheduler": "gridengine"}, "SGE_CELL"),
+        ({"scheduler": "saga", "saga_url": "slurm+ssh://127.0.0.1"}, "SLURM_CLUSTERS"),
+    ],
+)
+def test_a_login_does_not_choose_the_server(lab, nodes, keys, server):
+    lab.configure(**keys, work_root=str(lab.root / "work"))
+    (nodes.nodes[0].home / ".bash_profile").write_text(f"export {server}=elsewhere AGENT=mine\n")
+    assert {server, "AGENT"} & lab.run(lab.engine.backend("test").login()).variables.keys() == {"AGENT"}

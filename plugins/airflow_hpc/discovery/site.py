@@ -85,8 +85,7 @@ async def _log_in(shell: Shell, given: Mapping[str, Any]) -> None:
 async def _explore(shell: Shell, given: Mapping[str, Any], script: str) -> Site:
     signs, hosts, setup = scheduler.known_signs(), hosts_of(given), given.get("setup")
     where = ", ".join(hosts) or "this machine"
-    servers = {variable for one in signs.values() for variable in one.variables}
-    login = await read_login(shell, own_wins=not hosts, keep=servers)
+    login = await read_login(shell, own_wins=not hosts)
     prologue = f"{login.as_commands()}\n{setup or ''}"
     site, named = Site({"scheduler": "local", **given}), given.get("scheduler")
 

@@ -62,7 +62,7 @@ class Saga(Dialect):
         self.restarts_expression: str = native.restarts_expression if native else ""
         if native:
             self.history_lags, self.user_limit = native.history_lags, native.user_limit
-            self.step_programs = native.step_programs
+            self.signs, self.step_programs = native.signs, native.step_programs
             # Only the Slurm adaptor passes scheduler_args on.
             self.start_later = native.start_later if self.adaptor == "slurm" else None
 

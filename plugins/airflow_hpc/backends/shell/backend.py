@@ -52,6 +52,7 @@ class ShellBackend(ShellFiles):
         if time.monotonic() >= self._login_until or self._login_node != self.shell.node:
             here, is_local = self.cluster.is_this_machine, self.dialect.runs_processes
             login = await read_login(self.shell, own_wins=here, own_path_first=is_local)
+            # These choose a server, and a job must be submitted where the polls look for it.
             self._login = login.without(self.dialect.signs.variables if self.dialect.signs else ())
             self._login_until, self._login_node = time.monotonic() + _LOGIN_KEPT_S, self.shell.node
         return self._login

@@ -17,10 +17,7 @@ _MOST_BYTES = 2**24
 _LIMITS = "cdlmnstv"
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _FUNCTION = re.compile(r"BASH_FUNC_([\w:.-]+)(?:%%|\(\))", re.ASCII)
-# The shell's own, and those that choose a server: a job must be submitted where the polls look for it.
-_LEFT_OUT = re.compile(
-    r"_|SHLVL|(?:OLD)?PWD|SHELLOPTS|BASHOPTS|hpc_\w*|SLURM_(?:CONF|CONF_SERVER|CLUSTERS)|PBS_(?:CONF_FILE|DEFAULT|SERVER)"
-)
+_SHELLS_OWN = re.compile(r"_|SHLVL|(?:OLD)?PWD|SHELLOPTS|BASHOPTS|hpc_\w*")
 # The line is the same in sh, csh and fish. It also goes to standard input, for a shell that the profile starts.
 # csh is a login shell only when -l is its one argument.
 _ASK = """\
@@ -63,11 +60,8 @@ class Login:
         return "".join(f"{name} {body}\nexport -f {name}\n" for name, body in self.functions.items())
 
 
-async def read_login(shell: Shell, own_wins: bool, own_path_first: bool = False, keep: Collection[str] = ()) -> Login:
-    """With `own_wins`, what the session already has stays, as on this machine, where it is the user's own choice.
-
-    `keep` names variables that are wanted although they choose a server.
-    """
+async def read_login(shell: Shell, own_wins: bool, own_path_first: bool = False) -> Login:
+    """With `own_wins`, what the session already has stays, as on this machine, where it is the user's own choice."""
     if not (reports := await _reports(shell)):
         log.warning(
             "The login shell ended, or took over %d s, before it ran a command. So jobs do not get what its start-up "
@@ -82,15 +76,17 @@ async def read_login(shell: Shell, own_wins: bool, own_path_first: bool = False,
         added = {name: value for name, value in added.items() if name not in plain}
         added |= {name: value for name, value in merged.items() if name.endswith("PATH")}
     return Login(
-        {
-            name: value
-            for name, value in added.items()
-            if _NAME.fullmatch(name) and (name in keep or not _LEFT_OUT.fullmatch(name))
-        },
+        _to_hand_on(added),
         {found[1]: body for name, body in variables.items() if (found := _FUNCTION.fullmatch(name))},
         tuple(setting for setting in settings if setting not in plain_settings),
-        {name: value for name, value in plain.items() if _NAME.fullmatch(name) and not _LEFT_OUT.fullmatch(name)},
+        _to_hand_on(plain),
     )
+
+
+def _to_hand_on(variables: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value for name, value in variables.items() if _NAME.fullmatch(name) and not _SHELLS_OWN.fullmatch(name)
+    }
 
 
 async def _reports(shell: Shell) -> list[tuple[dict[str, str], list[str]]]:
