@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from tenacity import stop_after_delay
 from typer.testing import CliRunner
 
 from airflow_hpc.cli.main import app
@@ -134,7 +135,9 @@ def test_a_host_that_does_not_answer(doctor, lab, sshd, monkeypatch):
 def test_the_words_of_a_failed_login_do_not_choose_the_advice(doctor, lab, monkeypatch, said, advice):
     shim = lab.write("bin/ssh", f"#!/bin/sh\necho '{said}' >&2; exit 255\n", executable=True)
     monkeypatch.setenv("PATH", f"{shim.parent}:{os.environ['PATH']}")
-    lab.configure(ssh_host="login", command_timeout=1)
+    # A busy host is tried for all of command_timeout, and a short one would also cut off a slow `ssh`.
+    monkeypatch.setattr("airflow_hpc.backends.shell.session.stop_after_delay", lambda s: stop_after_delay(s / 1000))
+    lab.configure(ssh_host="login")
     assert f"{said} " in (line := fix_for(doctor(exit_code=1), "login")) and advice in line
 
 
@@ -157,7 +160,7 @@ def test_errors_that_name_their_own_fix_get_no_other(doctor, lab, monkeypatch):
 def test_a_step_is_not_blamed_for_a_fault_under_it(doctor, lab, monkeypatch, tool, fault, topic, advice):
     shim = lab.write(f"bin/{tool}", f"#!/bin/sh\n{fault}\n", executable=True)
     monkeypatch.setenv("PATH", f"{shim.parent}:{os.environ['PATH']}")
-    lab.configure(command_timeout=3)
+    lab.configure(command_timeout=3 if "sleep" in fault else None)
     assert advice in fix_for(doctor(exit_code=1), topic)
 
 

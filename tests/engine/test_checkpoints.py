@@ -1,6 +1,7 @@
 """Jobs that go on in segments, really run."""
 
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from airflow_hpc.engine.results.logs import read_log
 from airflow_hpc.ledger.usage import usage_by
 from airflow_hpc.model.errors import InputError
 from tests.conformance.conftest import target  # noqa: F401
+from tests.engine.cycle.test_field_faults import shim
 from tests.support.programs import require
 from tests.support.slurm import SlurmCluster
 from tests.support.waiting import wait_until
@@ -20,11 +22,14 @@ PROGRAM = """\
 import os, signal, sys, time
 segment = int(os.environ["HPC_SEGMENT"])
 def save(*_):
+    if os.path.exists("listening"):
+        os.remove("listening")
     print("saved", segment, flush=True)
     open("state", "a").write(str(segment))
     sys.exit(int(os.environ.get("CODE", 85)))
 if segment < int(sys.argv[1]):
     signal.signal(signal.SIGUSR1, save)
+    open("listening", "w").close()
     time.sleep(100)
 print("done in", os.getcwd() == open("place").read().strip())
 """
@@ -54,9 +59,10 @@ def test_a_program_is_warned_and_goes_on_as_one_job(target):  # noqa: F811
 def test_each_way_to_submit_and_a_step_of_srun(slurm_lab, way):
     slurm_lab.configure(pilots={"warm": {"resources": {"cpus": 2}}})
     slurm_lab.write("solver.py", PROGRAM)
-    command = "[ -e place ] || pwd -P >place; sleep 0.5; srun -n1 python3 solver.py $N; exit $?"
-    checkpoint = {"segments": 3, "warn_before": "55s"}
-    jobs = slurm_lab.result(command, sweep={"N": [0, 1]}, checkpoint=checkpoint, **SOON, **way).jobs
+    # srun takes the signal before its program can, so the wrapper gets to see it only once the program listens.
+    shim(slurm_lab, "pgrep", f'[ -e "/proc/$2/cwd/listening" ] && exec {shutil.which("pgrep")} "$@"')
+    command = "[ -e place ] || pwd -P >place; srun -n1 python3 solver.py $N; exit $?"
+    jobs = slurm_lab.result(command, sweep={"N": [0, 1]}, checkpoint=EARLY, **SOON, **way).jobs
     assert [printed(job) for job in jobs] == [["done in True"], ["saved 0", "done in True"]]
 
 
@@ -73,10 +79,14 @@ def test_each_way_to_submit_and_a_step_of_srun(slurm_lab, way):
         ("sleep 2 && echo slept; python3 solver.py 1; true", ["slept", "saved 0", "slept", "done in True"]),
     ],
 )
-def test_the_signal_reaches_whoever_expects_it_and_then_exit_0_is_no_success(lab, script, lines):
+def test_the_signal_reaches_whoever_expects_it_and_then_exit_0_is_no_success(lab, monkeypatch, script, lines):
     lab.write("solver.py", PROGRAM)
-    checkpoint = {"segments": 2, "warn_before": "57s" if "USR1" in script else "59s"}
-    command = f"pwd -P >place; {script}"
+    if "USR1" in script:
+        # A trap takes the signal at any time, so the wrapper's seconds pass only while the program listens.
+        sleep, listening = shutil.which("sleep"), f'"{lab.work_root}"/*/attempts/job0/work/listening'
+        gated = f'#!/bin/sh\nwhile [ "$1" = 1 ] && [ ! -e {listening} ]; do {sleep} 0.1; done\nexec {sleep} "$@"\n'
+        monkeypatch.setenv("PATH", f"{lab.write('bin/sleep', gated, executable=True).parent}:{os.environ['PATH']}")
+    command, checkpoint = f"pwd -P >place; {script}", EARLY | {"segments": 2}
     [job] = lab.result(command, checkpoint=checkpoint, env={"CODE": "0"}, **SOON).jobs
     assert (job.state, job.segments, printed(job)) == ("succeeded", 2, lines)
 
@@ -126,7 +136,7 @@ def test_a_cancel_ends_the_chain_also_between_segments_and_the_log_is_there(lab)
     [job] = lab.control("cancel", lab.wait_for(running, "running"))
     assert (job.state, job.attempt.number) == ("cancelled", 1)
 
-    between = lab.submit("echo saved | tee state; sleep 1; exit 85", checkpoint={"segments": 5}, outputs=["state"])
+    between = lab.submit("echo saved | tee state; exit 85", checkpoint={"segments": 5}, outputs=["state"])
     lab.ledger.leases.set("test", drained=True)
     lab.poll_until(lambda: lab.job(between).segment == 1)
     assert lab.run(read_log(lab.engine, lab.job(between), "stdout")).content == b"saved\n"
@@ -166,8 +176,9 @@ def test_a_segment_that_the_scheduler_has_lost_never_runs_beside_the_next(lab, i
     dialect = lab.engine.backend("test").dialect
     seen = dialect.read_status
     dialect.read_status = lambda reply: [status for status in seen(reply) if status.batch_id != job.batch_id]
-    (lab.attempt_folder(job) / "heartbeat").unlink(missing_ok=True)
-    (lab.attempt_folder(job) / "heartbeat").mkdir()
+    # In one step, or the watcher could write it anew in between.
+    (unwritable := lab.attempt_folder(job) / "unwritable").symlink_to(".")
+    unwritable.replace(unwritable.with_name("heartbeat"))
     try:
         if is_frozen:
             os.killpg(os.getpgid(script), signal.SIGSTOP)
@@ -185,9 +196,11 @@ def test_a_segment_that_the_scheduler_has_lost_never_runs_beside_the_next(lab, i
 
 def test_a_job_stays_on_the_cluster_of_its_checkpoint(lab):
     lab.configure("other", scheduler="local", work_root=str(lab.root / "other"))
-    job_set = lab.submit(AGAIN + "sleep 1; exit 85", checkpoint={"segments": 2}, cluster=["test", "other"])
+    command = 'until [ -e "$RUNS" ]; do sleep 0.1; done; exit 85'
+    job_set = lab.submit(command, checkpoint={"segments": 2}, cluster=["test", "other"])
     [job] = lab.wait_for(job_set, "running")
     lab.ledger.leases.set(job.cluster, drained=True)
+    lab.runs_file.touch()
     lab.poll_until(lambda: lab.job(job_set).segment == 1)
     lab.poll_for(1)
     assert lab.job(job_set).state == "waiting"

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from airflow_hpc.backends.base import StillPreparingError
+from airflow_hpc.backends.shell import files
 from airflow_hpc.engine.planning import recording
 from airflow_hpc.model.errors import InputError
 from tests.conformance.conftest import target  # noqa: F401
@@ -127,9 +128,14 @@ def test_a_script_that_cannot_start_has_not_run(lab, images, fault, words):
     assert words in Path(job.stderr).read_text()
 
 
-def test_an_image_is_pulled_once_for_all_who_ask_and_expires_when_unused(slurm_lab, images):
-    lab = slurm_lab
-    lab.configure(command_timeout=4, keep={"shared_inputs": 0})
+def test_an_image_is_pulled_once_for_all_who_ask_and_expires_when_unused(slurm_lab, images, monkeypatch):
+    lab, software = slurm_lab, files.Software
+    lab.configure(command_timeout=16, keep={"shared_inputs": 0})
+
+    def impatient(run, directory, payload, wait_s, login):
+        assert wait_s == 8, "The wait must end well within command_timeout."
+        return software(run, directory, payload, 0, login)
+
     with Registry(images) as registry:
         registry.is_open.clear()
         plan = lab.plan("cat /which-image", **within(images, f"{registry.address}/solver:1"))
@@ -139,7 +145,9 @@ def test_an_image_is_pulled_once_for_all_who_ask_and_expires_when_unused(slurm_l
             staging = (recording.stage_set(lab.engine, job_set, plan) for job_set in sets)
             return await asyncio.gather(*staging, return_exceptions=True)
 
-        assert [type(outcome) for outcome in lab.run(stage_all())] == [StillPreparingError] * 3
+        with monkeypatch.context() as patch:
+            patch.setattr(files, "Software", impatient)
+            assert [type(outcome) for outcome in lab.run(stage_all())] == [StillPreparingError] * 3
         lab.configure(command_timeout=None)
         registry.is_open.set()
         lab.poll_until(lambda: not any(lab.run(stage_all())))

@@ -19,6 +19,11 @@ def disk(request, lab):
         yield small
 
 
+def said_about(lab, job_set):
+    said = [lab.ledger.leases.state("test").error, *(mark.reason for mark in lab.ledger.marks.of_sets([job_set.id]))]
+    return str([*said, *map(lab.timeline, lab.ledger.tracked.of_set(job_set.id))])
+
+
 def test_at_staging(lab, disk):
     disk.fill()
     with pytest.raises(HpcError, match=r"No space left|I/O error"):
@@ -33,10 +38,8 @@ def test_at_submitting_the_jobs_wait_and_say_why(lab, disk, submit_as):
     job_set = lab.stage(COUNT_RUN, repeat=2, submit_as=submit_as)
     disk.fill()
     lab.poll_for(3)
-    jobs = lab.ledger.tracked.of_set(job_set.id)
-    assert not any(job.state.is_final for job in jobs)
-    said = [lab.ledger.leases.state("test").error, *(mark.reason for mark in lab.ledger.marks.of_sets([job_set.id]))]
-    assert "full" in str([*said, *map(lab.timeline, jobs)])
+    lab.poll_until(lambda: "full" in said_about(lab, job_set))
+    assert not any(job.state.is_final for job in lab.ledger.tracked.of_set(job_set.id))
     disk.free()
     assert ([job.state for job in lab.finish(job_set)], len(lab.payload_runs())) == (["succeeded"] * 2, 2)
 

@@ -1,6 +1,7 @@
 """Secrets reach the job's environment, and nothing else."""
 
 import io
+import os
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,9 @@ WAIT = 'touch "$RUNS"; until [ -e "$RUNS.go" ]; do sleep 0.1; done'
 
 
 def files_with_it(root):
-    return sorted(path.name for path in root.rglob("*") if path.is_file() and b"tok3n" in path.read_bytes())
+    """Files and folders may go meanwhile, as when Slurm saves its state."""
+    paths = (Path(folder, name) for folder, _, names in os.walk(root) for name in names)
+    return sorted(path.name for path in paths if path.is_file() and b"tok3n" in _read(path, FileNotFoundError))
 
 
 def go(lab):
@@ -42,10 +45,10 @@ def test_it_lies_in_one_private_file_which_goes_when_the_job_ends(target):  # no
     assert (directory.exists(), files_with_it(target.root)) == (True, [])
 
 
-def _read(path):
+def _read(path, excused=OSError):
     try:
         return path.read_bytes()
-    except OSError:
+    except excused:
         return b""
 
 

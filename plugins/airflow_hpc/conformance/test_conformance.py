@@ -42,6 +42,12 @@ def start(lab: Rig, command: str) -> JobSet:
     return job_set
 
 
+def is_silent_for(lab: Rig, job_set: JobSet, seconds: float) -> bool:
+    before = stdout_so_far(lab, job_set)
+    lab.poll_for(seconds)
+    return stdout_so_far(lab, job_set) == before
+
+
 def finish(lab: Rig, job_set: JobSet) -> list[JobResult]:
     lab.finish(job_set, PATIENCE_S)
     return lab.collect(job_set).jobs
@@ -148,9 +154,10 @@ def test_suspend_and_resume(target: Rig) -> None:
     [job] = target.control("suspend", target.jobs(job_set), PATIENCE_S)
     assert job.state == "suspended"
     target.poll_for(1)
+    # A scheduler may say so before its signal has reached the node.
+    target.poll_until(lambda: is_silent_for(target, job_set, 2), 10)
+    assert target.job(job_set).state == "suspended"
     before = stdout_so_far(target, job_set)
-    target.poll_for(2)
-    assert (target.job(job_set).state, stdout_so_far(target, job_set)) == ("suspended", before)
     [job] = target.control("resume", target.jobs(job_set), PATIENCE_S)
     assert job.state == "running"
     target.poll_until(lambda: stdout_so_far(target, job_set) != before)

@@ -13,6 +13,7 @@ from socket import create_server
 
 import pytest
 
+from airflow_hpc.backends.shell.session import Channel
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.hooks.connections import connect
 from airflow_hpc.model.errors import ClusterError, LoginError
@@ -283,7 +284,16 @@ def test_a_dropped_connection_fails_no_job(access, lab, way):
 @both_ways
 def test_a_connection_that_freezes_under_a_command_is_replaced(access, lab, way):
     server = access.server()
-    access.use(way, server, command_timeout=2)
+    access.use(way, server, command_timeout=1)
+    begin = Channel.begin
+
+    async def begin_patiently(channel, *arguments):
+        """The short limit is for the frozen command, not for a slow login."""
+        limit, channel._timeout = channel._timeout, 60
+        await begin(channel, *arguments)
+        channel._timeout = limit
+
+    access.monkeypatch.setattr(Channel, "begin", begin_patiently)
 
     async def freeze():
         async with lab.engine.backend("test").shell.open("read -r line; echo late") as channel:
@@ -293,7 +303,7 @@ def test_a_connection_that_freezes_under_a_command_is_replaced(access, lab, way)
             await channel.write(b"go\n")
             await channel.read_all()
 
-    with pytest.raises(ClusterError, match=r"silent for 2 s \(command_timeout\)"):
+    with pytest.raises(ClusterError, match=r"silent for 1 s \(command_timeout\)"):
         lab.run(freeze())
     lab.configure(command_timeout=60)
     assert (access.echo(), server.logins()) == (b"hello\n", 2)

@@ -54,8 +54,9 @@ def test_another_set_that_waited_hears_of_the_failure_after_a_newer_try_has_begu
     go(lab)
     with pytest.raises(InputError, match="no index"):
         provide()
+    Path(f"{lab.runs_file}.go").unlink()
     with pytest.raises(StillPreparingError):
-        provide("sleep 2", wait_s=0)
+        provide(wait_s=0)
     with pytest.raises(InputError, match=r"with secrets of its own. See .*/try\.1/log"):
         provide(asker=1)
 

@@ -55,12 +55,16 @@ class Attempt:
         for command in (offer_script(str(self.root), jobs), *post_commands(board).values()):
             subprocess.run(["sh", "-c", command], check=True)
 
-    def stop_the_clock(self):
-        """No second passes for the wrapper, and no job is short."""
-        (self.root / "sleep").write_text(f"#!/bin/sh\nexec {shutil.which('sleep')} 600\n")
+    def stop_the_clock(self, short_s=0):
+        """No second passes for the wrapper until `start_the_clock`. By default no job is short."""
+        sleep, is_stopped = shutil.which("sleep"), '[ "$1" = 1 ] && [ ! -e "$0.over" ]'
+        (self.root / "sleep").write_text(f'#!/bin/sh\nwhile {is_stopped}; do {sleep} 0.1; done\nexec {sleep} "$@"\n')
         (self.root / "sleep").chmod(0o755)
         with (self.root / "settings").open("a") as settings:
-            settings.write('PATH="$hpc_root:$PATH" hpc_short=0\n')
+            settings.write(f'PATH="$hpc_root:$PATH" hpc_short={short_s}\n')
+
+    def start_the_clock(self):
+        (self.root / "sleep.over").touch()
 
     def start(self, batch_id="1", mode="job"):
         command = [*self.shell, self.root / "wrapper.sh", mode, "token"]
@@ -74,6 +78,12 @@ class Attempt:
     def payload(self):
         pid = self.folder / "pid"
         return psutil.Process(int(wait_until(lambda: pid.exists() and pid.read_text())))
+
+    def watched_payload(self):
+        """The script may run before the wrapper has noted its id. The watcher starts after that."""
+        payload = self.payload()
+        wait_until(lambda: len(payload.parent().children()) == 2)
+        return payload
 
     def markers(self, token="token", command=None):
         command = command or markers.read_command({str(self.root): [token]}, {})
@@ -143,7 +153,7 @@ def test_an_attempt_that_we_gave_up_never_starts(attempt):
 def test_a_signal_reaches_the_scripts_own_trap(attempt, sent, received, cause):
     attempt.prepare(f"trap 'sleep 0.1; echo caught; exit 7' {received}\n{UNTIL_TOLD}")
     wrapper = attempt.start()
-    attempt.payload()
+    attempt.watched_payload()
     wrapper.send_signal(signal.Signals[f"SIG{sent}"])
     assert wrapper.wait(60) == 7
     assert ((attempt.folder / "stdout").read_text(), attempt.ending()) == ("caught\n", (7, cause))
@@ -159,18 +169,20 @@ def test_an_ending_just_before_our_own_signal_is_put_down_to_it(attempt, mode, t
     wait_until((attempt.folder.with_name(token) / "exit").exists)
     assert attempt.markers(token).exit is None
     os.killpg(wrapper.pid, signal.SIGTERM)
+    attempt.start_the_clock()
     wait_until(lambda: attempt.markers(token).exit)
     assert attempt.ending(token) == (code, Interruption.SIGNAL)
 
 
 def test_a_short_job_that_swallows_slurms_cancel_does_not_end_well(attempt):
     attempt.prepare("trap 'exit 0' TERM\n" + UNTIL_TOLD)
-    wrapper, payload = attempt.start(), attempt.payload()
-    wait_until(lambda: len(psutil.Process(wrapper.pid).children()) == 2)
+    attempt.stop_the_clock(short_s=600)
+    wrapper, payload = attempt.start(), attempt.watched_payload()
     os.killpg(wrapper.pid, signal.SIGCONT)
     payload.terminate()
     wait_until((attempt.folder / "exit").exists)
     wrapper.terminate()
+    attempt.start_the_clock()
     wrapper.wait(30)
     assert attempt.ending() == (0, "signal")
 
@@ -188,7 +200,7 @@ def test_a_packed_ending_does_not_wait_for_the_next_job_and_outlasts_a_later_sig
 def test_a_warning_signal_leaves_the_exit_code_alone(attempt):
     attempt.prepare(f"trap 'sleep 1; touch ../go' USR1\n{UNTIL_TOLD}exit 127")
     wrapper = attempt.start()
-    attempt.payload()
+    attempt.watched_payload()
     wrapper.send_signal(signal.SIGUSR1)
     wrapper.wait(60)
     assert attempt.ending() == (127, Interruption.NONE)

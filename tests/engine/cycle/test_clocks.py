@@ -64,7 +64,10 @@ def test_a_marker_shows_a_minute_late(slurm_lab, slurm, monkeypatch, hidden, sub
     grep = shutil.which("grep")
     shim(lab, "grep", f'{grep} "$@" | if [ -e {hiding} ]; then {grep} -v /{hidden}:; else cat; fi')
     job_set = lab.submit(COUNT_RUN + "exit $CODE", sweep={"CODE": [0, 3]}, submit_as=submit_as, retry={"attempts": 2})
-    wait_until(lambda: len(lab.payload_runs()) == 2 and not slurm.run("squeue", "-h"))
+    # Slurm may still have jobs of other tests.
+    ours = {one.batch_id.partition("_")[0] for one in lab.ledger.tracked.of_set(job_set.id) if one.batch_id}
+    assert ours
+    wait_until(lambda: len(lab.payload_runs()) == 2 and ours.isdisjoint(slurm.run("squeue", "-h", "-o", "%F").split()))
     for seconds in range(10, 200, 10):
         if seconds > 70:
             hiding.unlink(missing_ok=True)

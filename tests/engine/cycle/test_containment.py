@@ -229,6 +229,7 @@ def test_a_cluster_that_raises_is_paused_and_blames_no_job(lab):
     lab.configure("other", scheduler="local")
     here, there = lab.submit("true"), lab.submit("true", cluster="other")
     with failing(ShellBackend, "observe", lambda site, _: site is lab.engine.backend("test")):
+        lab.poll_until(lambda: lab.ledger.leases.state("test").error)
         assert lab.finish(there)[0].state == "succeeded"
         [shown] = describe_all(lab.ledger, lab.jobs(here))
         assert (shown["cluster_error"].split()[0], shown["set_aside"]) == ("RuntimeError", None)

@@ -16,6 +16,7 @@ from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.rules import requests
 from tests.support.fake_pbs import FakePbs
 from tests.support.lab import COUNT_RUN
+from tests.support.waiting import wait_until
 
 UNTIL_TOLD = COUNT_RUN + 'until [ -e "$RUNS.go" ]; do sleep 0.1; done\n'
 
@@ -74,8 +75,11 @@ def test_a_status_query_fails_or_leaves_out_a_running_job(lab, pbs):
     poll(lab, 4)
     assert "cannot do that" in lab.ledger.leases.states()["test"].error
     shim(lab, "qstat", "exit 0")
-    beats = lab.job(job_set).attempt.heartbeat
-    lab.poll_until(lambda: lab.job(job_set).attempt.heartbeat >= beats + 4 or lab.job(job_set).state != "running")
+    heartbeat, beats = lab.attempt_folder(lab.job(job_set)) / "heartbeat", {""}
+    for _ in range(4):
+        # A heart that gets no CPU for two seconds is rightly taken for dead, so the polls follow the beats.
+        beats.add(wait_until(lambda: heartbeat.exists() and (beat := heartbeat.read_text()) not in beats and beat))
+        poll(lab, 3)
     assert lab.timeline(lab.job(job_set)) == timeline
     mend(lab, "qstat")
     assert let_end(lab, job_set)[0].state == "succeeded"
@@ -164,7 +168,7 @@ def test_the_submit_command_prints_a_banner_with_digits_in_it(lab, pbs, banner):
 def test_the_submit_command_times_out_but_queued_the_job(lab, pbs, ending):
     job_set = lab.stage(COUNT_RUN, scheduler_args=["-h"])
     shim(lab, "qsub", f'real "$@" >/dev/null; {ending}')
-    lab.configure(command_timeout=3)
+    lab.configure(command_timeout=3 if "sleep" in ending else None)
     lab.poll_until(lambda: calls(pbs, "qsub"))
     lab.configure(command_timeout=None)
     [job] = lab.wait_for(job_set, "held")

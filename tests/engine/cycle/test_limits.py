@@ -22,6 +22,11 @@ def points(count):
     return {"N": list(range(count))}
 
 
+def in_groups_of(count):
+    """Keeps a job in its slot until so many have started."""
+    return f'{COUNT_RUN}until [ $(($(wc -l <"$RUNS") % {count})) = 0 ]; do sleep 0.1; done; '
+
+
 def submitted(lab, job_set):
     return sum(job.token is not None for job in lab.jobs(job_set))
 
@@ -52,7 +57,8 @@ def test_max_queued_counts_only_jobs_that_have_not_started(slurm_lab):
     running = slurm_lab.submit(NAP, sweep=points(3))
     slurm_lab.wait_for(running, "running")
     held = slurm_lab.submit(NAP, sweep=points(3), scheduler_args=["--hold"])
-    slurm_lab.poll_for(1)
+    slurm_lab.poll_until(lambda: [job.state for job in slurm_lab.jobs(held)][:2] == ["held", "held"])
+    slurm_lab.poll_for(0.5)
     assert [job.state for job in slurm_lab.jobs(held)] == ["held", "held", "waiting"]
 
 
@@ -148,7 +154,7 @@ def test_each_job_goes_to_a_cluster_with_a_free_slot(lab, tmp_path):
     lab.configure("away", scheduler="local", status="offline")
     overrides = {"other": {"env": {"WHERE": "other"}}}
     job_set = lab.submit(
-        "sleep 1; echo $WHERE",
+        in_groups_of(3) + "echo $WHERE",
         sweep=points(3),
         cluster=["away", "test", "other"],
         clusters=overrides,
@@ -168,7 +174,7 @@ def test_clusters_that_share_a_work_root_keep_their_own_variables_and_directorie
         lab.configure(name, scheduler="local", limits={"max_active": 1})
     there = {name: {"env": {"WHERE": name}} for name in ("test", "other")}
     keys = {"cluster": list(there), "clusters": there, "repeat": 2, "inputs": [{"path": "mesh", "shared": True}]}
-    jobs = lab.result('sleep 1; printf "$WHERE"', **keys).jobs
+    jobs = lab.result(in_groups_of(2) + 'printf "$WHERE"', **keys).jobs
     assert {job.cluster: Path(job.stdout).read_text() for job in jobs} == {"test": "test", "other": "other"}
     lab.clean_up(lab.sets[0])
     assert [path.name for path in lab.work_root.iterdir()] == ["shared"]

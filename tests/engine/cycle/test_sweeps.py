@@ -4,12 +4,14 @@ import csv
 from collections import Counter
 from pathlib import Path
 
+import psutil
 import pytest
 
 from airflow_hpc.engine.planning.choices import failed_points
 from airflow_hpc.engine.results.logs import explain_failures
 from airflow_hpc.model.errors import InputError
 from tests.support.lab import COUNT_RUN
+from tests.support.waiting import wait_until
 
 WAYS = ["separate", "array", "packed"]
 GATED = COUNT_RUN + 'until [ -e "$RUNS.open" ]; do sleep 0.1; done'
@@ -92,10 +94,14 @@ def test_an_array_is_split_at_the_size_limit_and_by_request(slurm_lab, slurm):
 @pytest.mark.parametrize("way", ["array", "packed"])
 def test_one_job_is_suspended_or_cancelled_and_its_neighbours_go_on(slurm_lab, way):
     pool = {"workers": {"resources": {"cpus": 3}}} if way == "packed" else {}
-    job_set = slurm_lab.submit(GATED, sweep=points(3), submit_as=way, **pool)
+    job_set = slurm_lab.submit(f'echo $$ >"$RUNS.$N"; {GATED}', sweep=points(3), submit_as=way, **pool)
+    slurm_lab.poll_until(lambda: len(slurm_lab.payload_runs()) == 3)
     first, second, _ = slurm_lab.wait_for(job_set, "running")
     slurm_lab.control("cancel", [first])
     slurm_lab.control("suspend", [second])
+    # Slurm says so before the signal has reached the node.
+    script = psutil.Process(int(Path(f"{slurm_lab.runs_file}.1").read_text()))
+    wait_until(lambda: script.status() == psutil.STATUS_STOPPED)
     open_gate(slurm_lab)
     slurm_lab.poll_until(lambda: slurm_lab.jobs(job_set)[2].state == "succeeded")
     assert [job.state for job in slurm_lab.jobs(job_set)] == ["cancelled", "suspended", "succeeded"]
@@ -145,7 +151,9 @@ def test_a_dead_workers_jobs_go_to_another_as_new_attempts(slurm_lab, slurm, sca
     open_gate(slurm_lab)
     first, second = slurm_lab.finish(job_set)
     assert (first.state, first.attempt.number, second.state) == ("succeeded", 2, "succeeded")
-    assert Counter(slurm_lab.payload_runs()) == {first.id: 2, second.id: second.attempt.number}
+    runs = Counter(slurm_lab.payload_runs())
+    # The dying worker may have claimed the second job, and been killed before or after that job's first line.
+    assert runs in ({first.id: 2, second.id: 1}, {first.id: 2, second.id: second.attempt.number})
 
 
 def test_no_job_of_a_killed_worker_passes_for_ended_though_slurm_signals_scripts_first(slurm_lab, slurm):

@@ -80,7 +80,10 @@ def test_what_cannot_grow_is_said(lab):
 @pytest.mark.parametrize("way", [{}, {"pilot": "warm"}], ids=str)
 def test_the_next_attempt_gets_more_and_the_timeline_says_so(lab, way):
     lab.configure(pilots={"warm": {}})
-    job_set = lab.submit("sleep 4", resources={"walltime": "1s"}, retry={"grow": 30}, **way)
+    command = 'until [ -e "$RUNS" ]; do sleep 0.1; done'
+    job_set = lab.submit(command, resources={"walltime": "1s"}, retry={"grow": 30}, **way)
+    lab.poll_until(lambda: lab.job(job_set).attempt.number == 2)
+    lab.runs_file.touch()
     [job] = lab.finish(job_set)
     assert (job.state, job.attempt.number, job.attempt.walltime_limit_s) == ("succeeded", 2, 30)
     assert "it asked for 1s, and used" in lab.timeline(job)

@@ -34,6 +34,10 @@ def states(records):
     return [one.state for one in records]
 
 
+def yielding_lanes(lab, worker):
+    return (lab.attempt_folder(worker) / "lanes/yield").read_text().split()
+
+
 def is_gone(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -75,7 +79,8 @@ def test_the_pool_grows_with_the_jobs_of_all_runs_and_a_resize_drains_it(lab):
     runs.append(submit(lab, GATED, 5))
     lab.poll_until(lambda: len(lab.payload_runs()) == 4)
     lab.ledger.pilots.set("test", "small", max=0)
-    lab.poll_for(1.5)
+    lab.poll_until(lambda: all(len(yielding_lanes(lab, worker)) == 2 for worker in lab.workers()))
+    lab.poll_for(1)
     assert states(lab.workers()) == ["running"] * 2
     open_gate(lab)
     lab.poll_until(lambda: states(lab.workers()) == ["succeeded"] * 2)
@@ -100,8 +105,12 @@ def test_a_worker_that_no_poll_has_seen_start_is_not_taken_for_a_queued_one(lab,
 
 
 def test_the_reaper_keeps_min_warm_and_a_worker_that_hears_nothing_leaves(lab):
-    pilot(lab, min=1, idle_timeout=0, abandoned_after=4)
+    pilot(lab, min=1)
     assert lab.reap() == []
+    assert len(lab.workers()) == 1
+    # Only a worker that a poll has seen start is kept, so until then it must not be idle for too long.
+    lab.poll_until(lambda: states(lab.workers()) == ["running"])
+    pilot(lab, min=1, idle_timeout=0, abandoned_after=4)
     lab.poll_for(5)
     [worker] = lab.workers()
     assert worker.state == "running"
@@ -111,8 +120,16 @@ def test_the_reaper_keeps_min_warm_and_a_worker_that_hears_nothing_leaves(lab):
 
 def test_a_worker_is_replaced_before_its_walltime_and_the_pilot_moves_to_a_new_directory(lab, monkeypatch):
     monkeypatch.setattr(homes, "MOST_WORKERS", 1)
-    pilot(lab, min=1, max=2, resources={"walltime": 12})
-    lab.poll_until(lambda: len(lab.workers()) == 2)
+    pilot(lab, min=1, max=2, resources={"walltime": "1h"})
+    lab.poll_until(lambda: any(worker.attempt.heartbeat for worker in lab.workers()))
+    [first] = lab.workers()
+
+    def is_replaced_after_50_minutes():
+        # A real last quarter of a short walltime would be over before a slow poll came.
+        (lab.attempt_folder(first) / "heartbeat").write_text("3000 3000 0 0 .\n")
+        return len(lab.workers()) == 2
+
+    lab.poll_until(is_replaced_after_50_minutes)
     old, new = sorted(lab.workers(), key=lambda worker: worker.attempt.submitted_at)
     assert old.state == "running" and old.set_id != new.set_id
 

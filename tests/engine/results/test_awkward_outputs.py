@@ -1,5 +1,6 @@
 """Each case is the first job of a sweep, over SSH as an ordinary user. The second job must not notice."""
 
+import asyncio
 import os
 import shutil
 import tempfile
@@ -59,6 +60,20 @@ def awkward_job(lab, job_set):
     assert lab.directory(job_set).exists() == (job.state != "succeeded")
     ElementTree.parse(Path(run.url).with_name("junit.xml"))
     return job
+
+
+def while_it_is_written(lab, job_set, file):
+    """The writer may get no CPU for longer than a pause of the download, so each begins with a write."""
+    pause = download._sum_after_a_pause
+
+    async def after_a_write(*arguments):
+        before = file.read_bytes()
+        await asyncio.to_thread(wait_until, lambda: file.read_bytes() != before)
+        return await pause(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(download, "_sum_after_a_pause", after_a_write)
+        return awkward_job(lab, job_set)
 
 
 def contents(job):
@@ -174,7 +189,7 @@ def test_an_output_that_still_changes_fails_its_job_until_it_rests(lab, writing)
     job_set, attempt = ended(lab, UNTIL_STOPPED.format(writing))
     live = attempt / "work/out/live"
     wait_until(lambda: live.exists() and live.stat().st_mtime > (attempt / "exit").stat().st_mtime)
-    job = awkward_job(lab, job_set)
+    job = while_it_is_written(lab, job_set, live)
     assert (job.reason, named(job), contents(job)["out/plain"]) == ("invalid_result", {"out/live"}, b"fine\n")
     assert "still being written" in job.problems[0]
     assert ("out/live" in job.outputs, "outputs/out/live" in job.checksums) == (True, False)
@@ -188,7 +203,7 @@ def test_an_output_that_still_changes_fails_its_job_until_it_rests(lab, writing)
 def test_a_log_that_still_grows_is_kept_as_far_as_it_got(lab):
     job_set, attempt = ended(lab, "echo done\n" + UNTIL_STOPPED.format("echo more"))
     wait_until(lambda: (attempt / "stdout").stat().st_mtime > (attempt / "exit").stat().st_mtime + 1)
-    job = awkward_job(lab, job_set)
+    job = while_it_is_written(lab, job_set, attempt / "stdout")
     assert (job.state, named(job)) == ("succeeded", {"stdout"})
     assert Path(job.stdout).read_text().startswith("done\nmore\n")
 

@@ -17,6 +17,7 @@ from airflow_hpc.engine.results.comparing import compare_runs
 from airflow_hpc.model.evidence import Reply
 from airflow_hpc.model.result import Change
 from tests.conformance.conftest import target  # noqa: F401
+from tests.engine.cycle.test_limits import in_groups_of
 
 SPEED = {"speed": {"pattern": r"speed (\d+)", "better": "higher"}}
 NVIDIA_SMI = "#!/bin/sh\nfor gpu in 0 1; do echo 'NVIDIA H100, PCIe, 550.54'; done\n"
@@ -146,7 +147,7 @@ def test_a_slowdown_on_one_of_two_clusters_is_not_taken_for_noise(lab):
         lab.configure(name, scheduler="local", limits={"max_active": 1})
     for speed in (10, 5):
         there = {"test": {"env": {"SPEED": speed}}, "other": {"env": {"SPEED": 100}}}
-        lab.result("sleep 1; echo speed $SPEED", cluster=list(there), clusters=there, repeat=2, metrics=SPEED)
+        lab.result(in_groups_of(2) + "echo speed $SPEED", cluster=list(there), clusters=there, repeat=2, metrics=SPEED)
     found = compare_runs(lab.engine, *(lab.ledger.sets.get(job_set.id) for job_set in lab.sets))
     assert [(one.params, one.verdict) for one in found.metrics] == [
         ({"cluster": "test"}, "worse"),
