@@ -84,8 +84,7 @@ def notices(deployment):
 @pytest.fixture(scope="module")
 def timeline(deployment, statsd, notices):
     airflow = deployment.airflow
-    deadlines = {"heartbeat": 1, "stalled_after": 5, "failed_after": 6, "on_stalled": "reschedule"}
-    deployment.configure("reaper_quick", like="slurm", reaper=deadlines)
+    deployment.configure("reaper_quick", like="slurm")
     unwatched = deployment.dags / "reaper_unwatched.py"
     unwatched.write_text(UNWATCHED.format(timeout=3600))
     command = f'[ ! -e "$RUNS" ] || {{ {COUNT_RUN} exit 0; }}\necho $PPID >"$RUNS.wrapper"\n{COUNT_RUN}sleep 900'
@@ -102,6 +101,9 @@ def timeline(deployment, statsd, notices):
     wait_until(lambda: deployment.payload_runs("reaper_frozen"))
     wrapper = psutil.Process(int((deployment.root / "reaper_frozen.runs.wrapper").read_text()))
     send_signal([wrapper, *wrapper.children(recursive=True)], signal.SIGSTOP)
+    # Likewise, or a slow start would pass for a stall.
+    deadlines = {"heartbeat": 1, "stalled_after": 5, "failed_after": 6, "on_stalled": "reschedule"}
+    deployment.configure("reaper_quick", reaper=deadlines)
 
     airflow.mark_run("reaper_deleted", runs["reaper_deleted"], "failed")
     airflow.delete_run("reaper_deleted", runs["reaper_deleted"])

@@ -8,7 +8,6 @@ import pytest
 
 from tests.support.deployment import REPOSITORY
 from tests.support.lab import COUNT_RUN
-from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.xdist_group("airflow")
 
@@ -109,18 +108,17 @@ def test_each_collected_run_updates_the_asset(deployment, outcomes):
 
 
 def test_a_broken_file_is_an_import_error_and_the_other_dags_work(deployment):
-    airflow, broken = deployment.airflow, deployment.experiments / "broken"
+    airflow, broken, file = deployment.airflow, deployment.experiments / "broken", "experiment_errors.py"
     broken.mkdir()
     (broken / "experiment.yaml").write_text("name: broken\ncommand: 'true'\nresources:\n  waltime: 1h\n")
     try:
         dag_id = deployment.add_experiment("beside_broken", command="true")
-        airflow.reparse()
-        errors = wait_until(lambda: airflow.import_errors().get("experiment_errors.py"), 90, "an import error")
-        assert "broken/experiment.yaml:4" in errors and "Did you mean 'walltime'?" in errors
+        airflow.reparse_until(lambda: "broken/experiment.yaml:4" in airflow.import_errors().get(file, ""), file)
+        assert "Did you mean 'walltime'?" in airflow.import_errors()[file]
         assert airflow.wait_for_run(dag_id, airflow.trigger(dag_id)) == "success"
     finally:
         shutil.rmtree(broken)
-        airflow.reparse()
+        airflow.reparse("experiments.py", file)
 
 
 BY_HAND = """

@@ -1,9 +1,11 @@
 """The client against a small server that misbehaves on request. `test_trigger_airflow.py` has the real one."""
 
+import asyncio
 import json
 import subprocess
 import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -12,6 +14,7 @@ import pytest
 from typer.testing import CliRunner
 
 from airflow_hpc.cli.main import app
+from airflow_hpc.client.order import say
 from airflow_hpc.model.params import Param
 
 DAG = "/api/v2/dags/hpc_demo"
@@ -94,6 +97,22 @@ def server(monkeypatch, tmp_path):
         server.shutdown()
 
 
+@pytest.fixture
+def an_hour_passes_after(monkeypatch):
+    """On the client's clock, once it has said these words. A real deadline could pass before it gets that far."""
+
+    def arrange(words):
+        def say_and_jump(message):
+            say(message)
+            if words in message:
+                asyncio.get_running_loop().time = lambda: time.monotonic() + 3600
+
+        for module in ("api", "run"):
+            monkeypatch.setattr(f"airflow_hpc.client.{module}.say", say_and_jump)
+
+    return arrange
+
+
 def trigger(arguments="", code=0):
     ran = CliRunner().invoke(app, ["trigger", "demo", *arguments.split()], catch_exceptions=False)
     assert ran.exit_code == code, ran.output
@@ -155,25 +174,29 @@ def test_attaching_needs_the_same_conf(server):
     assert server.runs["r"]["state"] == "success"
 
 
-def test_a_paused_dag_is_named(server):
+def test_a_paused_dag_is_named(server, an_hour_passes_after):
+    an_hour_passes_after("Jobs: ")
     server.state, server.faults["GET", DAG] = "queued", [(200, {"is_paused": True})] * 9
-    assert "is paused: no task starts" in trigger("--wait --timeout 1s", code=4).stderr
+    assert "is paused: no task starts" in trigger("--wait --timeout 1m", code=4).stderr
     server.paused = True
     assert "is paused" in trigger(code=2).stderr
     assert len(server.runs) == 1
 
 
 @pytest.mark.parametrize(("option", "state"), [("", "failed"), ("--keep-running", "running")])
-def test_the_deadline_cancels_the_run(server, option, state):
+def test_the_deadline_cancels_the_run(server, an_hour_passes_after, option, state):
+    an_hour_passes_after("Jobs: ")
     server.state = "running"
-    assert "Jobs: 2 queued" in trigger(f"--run-id r --junit junit.xml --timeout 1s {option}", code=4).stderr
+    assert "Jobs: 2 queued" in trigger(f"--run-id r --junit junit.xml --timeout 1m {option}", code=4).stderr
     assert (server.runs["r"]["state"], failure()["type"]) == (state, "deadline")
 
 
-@pytest.mark.parametrize("limit", ["--retry-for 0.3s", "--timeout 0.5s"])
-def test_a_server_that_is_out_of_reach(server, limit):
+@pytest.mark.parametrize("limit", ["--retry-for 0.3s", "--timeout 30s"])
+def test_a_server_that_is_out_of_reach(server, an_hour_passes_after, limit):
+    an_hour_passes_after("out of reach")
     server.faults["POST", "/auth/token"] = [DROP] * 99
-    trigger(f"--junit junit.xml {limit}", code=3)
+    said = trigger(f"--junit junit.xml {limit}", code=3).stderr
+    assert ("The deadline of 30s has passed" in said) == ("--timeout" in limit)
     assert failure()["type"] == "unreachable"
 
 

@@ -25,6 +25,8 @@ def _as_such_a_script(case):
 
 
 CASES = [
+    # The limit also counts the login, beside all the other jobs. It comes first, so that they run while it waits.
+    Case("soft walltime", script("-l s_rt=15", "trap 'echo warned >>got; exit 0' USR1; sleep 60 & wait"), "warned"),
     # qsub hands on no exported function, not even with -V.
     *(_as_such_a_script(case) for case in common_cases.CASES if case.name != "exported function"),
     Case("variables", script("-l h_rt=5:: -A some -P science", _VARIABLES), "JOB_NAME=job.sh"),
@@ -73,11 +75,6 @@ CASES = [
         script("-pe by2 4", f"mpicc sum.c -o sum && {MPIRUN} ./sum; rm sum"),
         "4 ranks add up to 6",
         {"sum.c": MPI_PROGRAM},
-    ),
-    Case(
-        "soft walltime",
-        script("-l s_rt=4", "trap 'echo warned >>got; exit 0' USR1; sleep 60 & wait"),
-        "warned",
     ),
     Case("requeues itself", script("", 'echo "start $RESTARTED" >>starts; [ $RESTARTED != 0 ] || exit 99'), "start 1"),
     Case("renames itself", script("-N first", 'qalter -N other "$JOB_ID" >/dev/null; sleep 3; echo on'), "on"),

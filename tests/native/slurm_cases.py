@@ -4,6 +4,8 @@ from tests.native.comparing import Case
 
 _VARIABLES = "env | grep -E '^(SLURM|SRUN|SBATCH)' | grep -vE '^[A-Z_]*(NODELIST|NODENAME|TASK_PID|ADDR)=' | sort"
 _UNTIL_CAUGHT = "for i in $(seq 600); do [ -e caught ] && break; sleep 0.2; done; sleep 2"
+# Slurm may send a signal that is due before the script has set its trap. So the script makes it due.
+_NEAR_THE_END = "scontrol update JobId=$SLURM_JOB_ID TimeLimit=2\n"
 MPI_PROGRAM = """\
 #include <mpi.h>
 #include <stdio.h>
@@ -90,13 +92,21 @@ CASES = [
         options="--ntasks-per-node=2 -c3",
     ),
     *(
-        Case(f"early {name}", script(f"-t1 --signal=B:{name}@58", trapping(name) + _UNTIL_CAUGHT), f"got {name}")
+        Case(
+            f"early {name}",
+            script(f"-t10 --signal=B:{name}@120", trapping(name) + _NEAR_THE_END + _UNTIL_CAUGHT),
+            f"got {name}",
+        )
         for name in ("URG", "INT", "TERM", "USR1", "40")
     ),
     *(
         Case(
             f"{name} to {whom}",
-            script("", f"{trapping(name)}(trap '' {name}; scancel --{whom} -s {name} $SLURM_JOB_ID; sleep 4)"),
+            script(
+                "",
+                f"{trapping(name)}(trap '' {name}; scancel --{whom} -s {name} $SLURM_JOB_ID; sleep 4)\n"
+                f"until [ -e caught ] || ((SECONDS > 120)); do (trap '' {name}; sleep 1); done",
+            ),
             f"got {name}",
         )
         for name, whom in [("QUIT", "batch"), ("ALRM", "batch"), ("USR2", "full"), ("URG", "full")]

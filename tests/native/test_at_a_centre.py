@@ -73,9 +73,9 @@ def test_an_account_that_may_submit_nothing_fails_at_once_and_a_full_one_waits(c
     assert (refused.reason, "AssocMaxSubmitJobLimit" in refused.problems[0]) == ("rejected", True)
 
     job_set = lab.submit(UNTIL_TOLD.format(go), repeat=2, resources={"account": "small"})
-    lab.poll_for(3)
-    waiting = lab.jobs(job_set)[1]
-    assert (waiting.state, "AssocMaxSubmitJobLimit" in waiting.detail) == ("waiting", True)
+    lab.poll_until(lambda: "AssocMaxSubmitJobLimit" in (lab.jobs(job_set)[1].detail or ""))
+    lab.wait_for(job_set, "running", "waiting")
+    assert [job.state for job in lab.jobs(job_set)] == ["running", "waiting"]
     go.touch()
     assert [job.state for job in lab.finish(job_set)] == ["succeeded"] * 2
 
@@ -83,10 +83,12 @@ def test_an_account_that_may_submit_nothing_fails_at_once_and_a_full_one_waits(c
 def test_a_job_waits_for_accounting_that_is_down_and_then_has_its_steps_memory(centre_lab, centre):
     lab = centre_lab
     lab.configure(reaper={"heartbeat": 60})
-    job_set = lab.submit("srun python3 -c 'import time; held = bytes(range(256)) * 2**18; time.sleep(4)'")
+    hog = "python3 -c 'import time; held = bytes(range(256)) * 2**18; time.sleep(4)'"
+    job_set = lab.submit(f'srun sh -c "{hog}; {UNTIL_TOLD.format("../../../go")}"')
     lab.wait_for(job_set, "running")
     centre.stop_accounting()
     try:
+        (lab.directory(job_set) / "go").touch()
         lab.poll_until(lambda: "accounting" in (lab.job(job_set).detail or ""))
         lab.poll_for(5)
         assert lab.job(job_set).state == "finishing"

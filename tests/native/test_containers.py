@@ -3,7 +3,11 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 from tests.support.programs import program
+
+pytestmark = pytest.mark.xdist_group("centre")
 
 
 def test_srun_outside_starts_ranks_inside_on_both_nodes_with_a_runtime_from_a_module(centre, centre_lab, images):

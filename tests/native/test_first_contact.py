@@ -10,8 +10,6 @@ import pytest
 
 from airflow_hpc.config.clusters import read_clusters
 
-pytestmark = pytest.mark.xdist_group("centre")
-
 SCRIPT = """\ufeff#!/bin/bash\r
 #SBATCH --partition=debug --account=small\r
 #SBATCH --output=logs/%x.log\r
@@ -61,6 +59,7 @@ def cli(lab, folder):
     return output_of
 
 
+@pytest.mark.xdist_group("centre")
 @pytest.mark.parametrize("user", ["zshuser"])
 def test_slurm_and_a_scratch_folder_are_found(centre, user, login, folder, cli):
     cli("init", "study", *login, "--script", "my job.sh", "--no-job")
@@ -69,6 +68,7 @@ def test_slurm_and_a_scratch_folder_are_found(centre, user, login, folder, cli):
     assert cluster.work_root == f"{centre.root}/scratch/{user}/airflow-hpc-runs"
 
 
+@pytest.mark.xdist_group("gridengine")
 def test_grid_engines_qsub_is_told_from_that_of_pbs_without_a_hint(gridengine, folder, cli):
     said = cli("init", "study", *options_for(gridengine.cluster("tcshuser")), "--no-job")
     [cluster] = read_clusters(folder / "study/include/clusters.yaml", folder).values()
@@ -76,6 +76,7 @@ def test_grid_engines_qsub_is_told_from_that_of_pbs_without_a_hint(gridengine, f
     assert "queues: all.q" in said
 
 
+@pytest.mark.xdist_group("centre")
 @pytest.mark.parametrize("user", ["tcshuser"])
 def test_two_commands_run_ones_own_script(user, login, cli):
     said = cli("init", "study", *login, "--script", "my job.sh", "--poll-interval=0.3s")

@@ -16,6 +16,8 @@ pytestmark = pytest.mark.xdist_group("gridengine")
 
 TWO_NODES = {"nodes": 2, "cpus": 2, "gpus": 2, "walltime": "10m"}
 UNTIL_GO = "until [ -e go ]; do sleep 0.2; done"
+# It also counts the login, which must be over before the kill.
+SHORT = {"walltime": 5}
 
 
 @pytest.fixture
@@ -94,10 +96,19 @@ def test_a_job_that_hears_of_its_deletion_and_exits_0_has_not_succeeded(lab, gri
     assert (lab.attempt_folder(job) / "stdout").read_text() == "heard\n"
 
 
-def test_a_job_that_runs_out_of_memory_is_tried_again_with_more(lab):
-    hog = "python3 -c 'import time; a = bytearray(70 * 10**6); time.sleep(4)'"
+def test_a_job_that_runs_out_of_memory_is_tried_again_with_more(lab, gridengine):
+    hog = """python3 -c 'import os, time; a = bytearray(70 * 10**6)\nwhile not os.path.exists("go"): time.sleep(0.2)'"""
     retry = {"attempts": 2, "on": ["out_of_memory"], "grow": 4}
     job_set = lab.submit(f"{hog} & {hog}; wait", resources={"memory": "120MB"}, retry=retry)
+
+    def has_measured_both_again():
+        job = lab.job(job_set)
+        assert not job.state.is_final, lab.timeline(job)
+        usage = gridengine.run(f"qstat -j {job.batch_id}") if job.attempt.number == 2 and job.batch_id else ""
+        return any(int(megabytes) >= 140 for megabytes in re.findall(r"maxvmem=(\d+)[.\d]*M", usage))
+
+    lab.poll_until(has_measured_both_again)
+    let_go(lab, lab.job(job_set))
     [job] = lab.finish(job_set)
     assert (job.state, job.attempt.number) == ("succeeded", 2), lab.timeline(job)
     assert "ran out of memory" in lab.timeline(job) and job.attempt.memory_bytes > 140e6
@@ -118,7 +129,7 @@ def test_without_accounting_the_markers_decide(lab, gridengine):
     lab.configure(reaper={"heartbeat": 1})
     with configured(gridengine, reporting_params="accounting=false"):
         cancelled = lab.submit("sleep 600")
-        killed = lab.submit("sleep 600", resources={"walltime": 1})
+        killed = lab.submit("sleep 600", resources=SHORT)
         assert lab.result("true").state == "succeeded"
         lab.configure(reaper={"heartbeat": 600})
         assert [job.state for job in lab.control("cancel", lab.wait_for(cancelled, "running"))] == ["cancelled"]
@@ -133,7 +144,7 @@ def test_accounting_that_is_late_still_gives_the_reason(lab, gridengine):
     copy.write_text("#!/bin/sh\nexec /usr/bin/qacct -f /dev/null -j\n")
     copy.chmod(0o755)
     lab.configure(bin_dir=str(copy.parent), reaper={"heartbeat": 60})
-    job_set = lab.submit("sleep 600", resources={"walltime": 1})
+    job_set = lab.submit("sleep 600", resources=SHORT)
     lab.poll_until(lambda: lab.job(job_set).attempt.missing_polls >= 3)
     assert lab.job(job_set).state == "running"
     copy.unlink()
@@ -142,9 +153,10 @@ def test_accounting_that_is_late_still_gives_the_reason(lab, gridengine):
 
 def test_a_users_limit_makes_jobs_wait(lab, gridengine):
     with configured(gridengine, max_u_jobs=1):
-        job_set = lab.submit("true", sweep={"N": [1, 2]}, submit_as="separate")
+        job_set = lab.submit(f"cd ../../..; {UNTIL_GO}", sweep={"N": [1, 2]}, submit_as="separate")
+        lab.poll_until(lambda: "allowed per user" in lab.timeline(lab.jobs(job_set)[1]))
+        (lab.directory(job_set) / "go").touch()
         assert [job.state for job in lab.finish(job_set)] == ["succeeded"] * 2
-    assert "allowed per user" in lab.timeline(lab.jobs(job_set)[1])
 
 
 def test_a_crash_of_the_master_changes_nothing(lab, gridengine):
@@ -166,8 +178,9 @@ def test_a_crash_of_the_master_changes_nothing(lab, gridengine):
 
 def test_a_requeue_by_an_operator_is_a_new_attempt(lab, gridengine):
     job_set = lab.submit(f'[ "$RESTARTED" = 1 ] || {UNTIL_GO}', rerunnable=True)
-    [job] = lab.wait_for(job_set, "running")
-    gridengine.run(f"qmod -rj {job.batch_id}")
+    # Grid Engine shows it as running before it has claimed the first attempt.
+    lab.poll_until(lambda: lab.job(job_set).attempt.started_at)
+    gridengine.run(f"qmod -rj {lab.job(job_set).batch_id}")
     [job] = lab.finish(job_set)
     assert (job.state, job.attempt.number) == ("succeeded", 2)
 

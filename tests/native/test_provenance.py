@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.xdist_group("centre")
+
 
 @pytest.mark.parametrize(
     ("script", "keys", "modules"),

@@ -18,6 +18,12 @@ def chromium():
         browser.close()
 
 
+def scripted(locator):
+    """Once its page's script has run. An element shows before that, and what is done to it until then is lost."""
+    expect(locator).to_have_js_property("ownerDocument.readyState", "complete")
+    return locator
+
+
 def log_in(browser, url, user, password, path):
     page = browser.new_context(viewport={"width": 1360, "height": 860}, locale="en-US").new_page()
     page.set_default_timeout(PATIENCE_MS)

@@ -78,7 +78,9 @@ def test_a_drained_cluster_gets_no_job_until_the_switch_is_off(lab, client):
 
 def test_a_suspend_whose_reply_was_lost_is_undone_by_its_withdrawal(slurm_lab, monkeypatch):
     lab = slurm_lab
-    [job] = lab.wait_for(job_set := lab.submit('until [ -e "$RUNS" ]; do sleep 0.1; done'), State.RUNNING)
+    job_set = lab.submit('until [ -e "$RUNS" ]; do sleep 0.1; done')
+    # Slurm shows it as running before its node has launched it, and has anything to suspend.
+    lab.poll_until(lambda: lab.job(job_set).attempt.started_at)
     backend = lab.engine.backend("test")
 
     async def tell_and_lose_the_reply(*arguments, tell=backend.tell):
@@ -87,7 +89,7 @@ def test_a_suspend_whose_reply_was_lost_is_undone_by_its_withdrawal(slurm_lab, m
 
     with monkeypatch.context() as patch:
         patch.setattr(backend, "tell", tell_and_lose_the_reply)
-        request(lab.ledger, [job], Action.SUSPEND, "test")
+        request(lab.ledger, lab.jobs(job_set), Action.SUSPEND, "test")
         lab.poll_until(lambda: lab.ledger.leases.state("test").error)
     request(lab.ledger, lab.jobs(job_set), Action.RESUME, "test")
     lab.runs_file.touch()

@@ -1,5 +1,6 @@
 """The page in a real Airflow: its logins, its frame, real Chromium, and Slurm over SSH."""
 
+import re
 import signal
 
 import httpx
@@ -9,10 +10,10 @@ from playwright.sync_api import expect
 from airflow_hpc.model.states import State
 from tests.support.programs import require
 from tests.support.waiting import free_port, is_listening, wait_until
-from tests.web.browser import chromium, log_in
+from tests.web.browser import chromium, log_in, scripted
 from tests.web.routes import every_request, expected_status
 
-pytestmark = pytest.mark.xdist_group("airflow")
+pytestmark = [pytest.mark.xdist_group("airflow"), pytest.mark.timeout(600)]
 
 COMMAND = """echo "<b>$GREETING</b>"; until [ -e "$RUNS.$GREETING" ]; do sleep 0.2; done; echo 1,2 >a.csv"""
 
@@ -66,7 +67,7 @@ def test_trigger_watch_read_and_cancel(deployment, dag_id, browser):
 
     page.get_by_role("link", name="HPC", exact=True).click()
     frame = page.frame_locator("iframe")
-    frame.get_by_label("Experiment").select_option("page")
+    scripted(frame.get_by_label("Experiment")).select_option("page")
     ours, other = (frame.get_by_role("row").filter(has_text=f"GREETING={word}") for word in ("hello", "other"))
     expect(ours).to_contain_text("running")
     expect(other).to_contain_text("running")
@@ -97,6 +98,8 @@ def test_trigger_watch_read_and_cancel(deployment, dag_id, browser):
     expect(ours).to_contain_text("succeeded")
 
     page.get_by_role("link", name="HPC", exact=True).click()
+    # Until the tab has gone, the frame is still the tab's.
+    expect(page.get_by_role("link", name="HPC Jobs")).to_have_count(0)
     frame.get_by_role("link", name="Clusters").click()
     resize_a_pilot(frame, deployment.ledger)
     assert [url for url in requests if not url.startswith((airflow.url, "data:", "blob:"))] == []
@@ -105,7 +108,7 @@ def test_trigger_watch_read_and_cancel(deployment, dag_id, browser):
 
 def resize_a_pilot(frame, ledger):
     card, outcome = frame.get_by_role("region", name="Pilot small on page"), frame.get_by_role("status")
-    card.get_by_label("Min").fill("2")
+    scripted(card).get_by_label("Min").fill("2")
     card.get_by_label("Min").press("Enter")
     expect(outcome).to_contain_text("min cannot be more than max, which is 1")
     expect(card.get_by_label("Min")).to_have_value("2")
@@ -143,11 +146,12 @@ def test_a_new_user_meets_refusals_a_rerun_a_reload_and_the_end_of_the_session(d
 
     page.get_by_role("link", name="HPC Jobs").click()
     frame.get_by_role("link", name="newcomer").click()
-    expect(frame.get_by_text("commit=4f2a who=me")).to_be_visible()
+    expect(scripted(frame.get_by_text("commit=4f2a who=me"))).to_be_visible()
+    expect(page).to_have_url(re.compile("#hpc=.*sets"))
     page.reload()
     expect(frame.get_by_text("commit=4f2a who=me")).to_be_visible()
     (deployment.root / "newcomer.runs.mended").touch()
-    frame.get_by_role("button", name="Run the failed jobs again").click()
+    scripted(frame.get_by_role("button", name="Run the failed jobs again")).click()
     expect(frame.locator("#list tbody tr")).to_contain_text("WORD=word N=2")
     expect(frame.locator("#list tbody tr")).to_contain_text("succeeded")
 
@@ -178,13 +182,14 @@ def test_under_a_url_prefix(deployment, collected, browser):
         wait_until(lambda: is_listening(port), 180)
         page = log_in(browser, url, "viewer", airflow.password("viewer"), "/plugin/hpc")
         frame = page.frame_locator("iframe")
-        frame.get_by_label("Experiment").select_option("page")
+        scripted(frame.get_by_label("Experiment")).select_option("page")
         frame.locator(f"a[href$='/jobs/{job.id}']").click()
         expect(frame.get_by_label("stdout")).to_have_text("<b>quick</b>")
+        expect(page).to_have_url(re.compile(job.id))
         page.reload()
         expect(frame.get_by_role("heading", level=1)).to_contain_text(job.id)
         expect(frame.locator(".badge").first).to_have_css("font-weight", "600")
-        frame.get_by_role("link", name="run_").click()
+        scripted(frame.get_by_role("link", name="run_")).click()
         page.wait_for_url(f"{url}/dags/hpc_page/runs/*")
         page.context.close()
     finally:
