@@ -124,3 +124,11 @@ def test_advice_is_in_the_result(lab):
     [advice] = lab.result("true", resources={"walltime": "1h"}).advice
     assert advice.startswith("1 job(s) asked for 1h of walltime")
     assert lab.result("exit $N", sweep={"N": [0, 1]}, resources={"walltime": "1h"}).advice == []
+
+
+@pytest.mark.parametrize(("up_to", "gigabytes"), [({"memory": "64GB"}, [8, 16, 32, 64]), ({}, [8, 16])])
+def test_memory_goes_on_growing_in_later_segments_as_far_as_up_to(lab, up_to, gigabytes):
+    lab.configure(scheduler="slurm")
+    retry = {"attempts": 2, "grow": 2, "up_to": up_to}
+    plan = lab.plan("true", resources={"memory": "8GB", "walltime": "1h"}, checkpoint={"segments": 20}, retry=retry)
+    assert [variant.memory_bytes // GB for variant in ladder(plan, "out_of_memory")] == gigabytes

@@ -8,6 +8,7 @@ from airflow_hpc.model.experiment import MAX_JOBS
 from airflow_hpc.model.resources import MAX_WALLTIME_S, Resources
 from airflow_hpc.model.rules.usage import amounts
 from airflow_hpc.model.run_policy import GROWS, Retry
+from airflow_hpc.model.states import Reason
 from airflow_hpc.schedulers.base import Request, times
 
 _MOST = {"memory": 2**50, "walltime": MAX_WALLTIME_S}
@@ -43,7 +44,7 @@ def all_sizes(definition: Definition, first: Sequence[Sequence[Request]], rooms:
     for origin, counts in pending:
         size = sizes[numbers[origin, counts]]
         for reason, more in zip(GROWS, ((counts[0] + 1, counts[1]), (counts[0], counts[1] + 1)), strict=True):
-            if reason not in retry.reasons or sum(more) >= retry.attempts:
+            if reason not in retry.reasons or sum(more) > _most_retries(definition, reason):
                 continue
             requests = [_grown(*each, retry, more) for each in zip(first[origin], rooms, strict=True)]
             if requests == size.requests:
@@ -57,6 +58,13 @@ def all_sizes(definition: Definition, first: Sequence[Sequence[Request]], rooms:
             why = f"that makes over {MAX_JOBS:,} different requests. Give fewer attempts, or a lower up_to."
             raise definition.error(("retry", "grow"), why)
     return sizes
+
+
+def _most_retries(definition: Definition, reason: Reason) -> int:
+    """Each segment has its own retries, and keeps the size of the last. Only `up_to` makes that safe to follow."""
+    retry, checkpoint = definition.experiment.retry, definition.experiment.checkpoint
+    goes_on = reason is Reason.OUT_OF_MEMORY and retry.up_to.memory
+    return (retry.attempts - 1) * (checkpoint.segments if checkpoint and goes_on else 1)
 
 
 def _asked(request: Request, name: str) -> float | None:
