@@ -29,9 +29,9 @@ def test_a_sweeps_go_by_number_and_another_cluster_or_a_clash_is_an_error(lab):
     lab.result(COMMAND, sweep={"N": [1, 2]}, outputs=OUTPUTS)
     lab.result(COMMAND, sweep={"N": [1, 2]}, outputs=["big/"])
     left, stored = (lab.ledger.sets.get(job_set.id) for job_set in lab.sets)
-    files, links = inputs_from([left], ["test"], lab.root)
+    files, links = inputs_from(lab.ledger, [left], ["test"], lab.root)
     assert (sorted(files), sorted(links)) == (["0/small", "1/small"], ["0/big/a b", "1/big/a b"])
     with pytest.raises(InputError, match="'big/a b' of test was left on test, so a job on other cannot have it"):
-        inputs_from([left], ["test", "other"], lab.root)
+        inputs_from(lab.ledger, [left], ["test", "other"], lab.root)
     with pytest.raises(InputError, match="two of the tasks have an output '0/big/a b'"):
-        inputs_from([left, stored], ["test"], lab.root)
+        inputs_from(lab.ledger, [left, stored], ["test"], lab.root)

@@ -47,7 +47,8 @@ def test_a_failed_point_exits_1_is_run_again_alone_and_then_fails_its_check(lab)
     )
     env = {"FIXED": str(lab.root / "fixed")}
     file = experiment(lab, command=command, sweep={"N": [1, 2]}, env=env, checks=[{"pattern": "out 1"}])
-    done = lab.cli("run", file)
+    lab.configure("other", scheduler="local")
+    done = lab.cli("run", file, "--cluster", "other")
     assert done.returncode == 1
     assert "test failed: 1 succeeded, 1 failed" in done.stdout and "| oops" in done.stderr
 
@@ -60,7 +61,7 @@ def test_a_failed_point_exits_1_is_run_again_alone_and_then_fails_its_check(lab)
     (lab.root / "fixed").touch()
     again = lab.cli("run", file, "--rerun-failed", failed["run_id"], "--json")
     [job] = json.loads(again.stdout)["jobs"]
-    assert (job["params"], job["exit_code"]) == ({"N": 2}, 0)
+    assert (job["params"], job["exit_code"], job["cluster"]) == ({"N": 2}, 0, "other")
     assert (again.returncode, job["state"], job["reason"]) == (1, "failed", "invalid_result")
 
 

@@ -78,7 +78,7 @@ def test_a_run_is_collected_and_read_back(lab, client, request, kind):  # noqa: 
     assert (run.state, run.jobs[0].metrics["v"].value, run.url.startswith(url)) == ("succeeded", 5, True)
     assert (lab.collect(job_set), lab.directory(job_set).exists()) == (run, False)
 
-    files, _ = inputs_from([job_set], ["test"], lab.root)
+    files, _ = inputs_from(lab.ledger, [job_set], ["test"], lab.root)
     inputs = {name: path.read_bytes() for name, path in files.items()}
     assert inputs == {ODD_NAME: numbers, "d/twin": numbers, "d/holes": bytes(3 * 2**20), "d/empty": b""}
     assert lab.cli("logs", job_set.id).stdout == "speed 5\n"

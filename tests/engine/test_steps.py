@@ -8,6 +8,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from airflow_hpc.benchmarks.reports import junit_xml
+from airflow_hpc.engine.planning.handover import inputs_from
 from airflow_hpc.model.errors import InputError
 from tests.conformance.conftest import target  # noqa: F401
 from tests.support.study import Study
@@ -110,6 +111,10 @@ def test_a_failed_step_stops_its_readers_and_a_later_run_does_only_what_is_left(
     result = Study(lab, steps(), "third", "second", params={"P": 1}).run()
     assert (reduced(result), sorted(lab.payload_runs())) == (WHOLE, ["1", "2", "2", "2", "3"])
     assert {job.params["P"] for job in result.jobs} == {7}
+    solve = result.steps["solve"]
+    assert {job.id.rpartition("-")[0] for job in result.jobs[1:4]} == {solve.set_id, solve.earlier_set_ids[1]}
+    files, _ = inputs_from(lab.ledger, [lab.ledger.sets.get(solve.set_id)], ["test"], lab.root)
+    assert [f"solve/{name}:{path.read_text().strip()}" for name, path in files.items()] == WHOLE
     with pytest.raises(InputError, match="every job of the run 'third' succeeded"):
         Study(lab, steps(), "fourth", "third").submit("prepare")
 

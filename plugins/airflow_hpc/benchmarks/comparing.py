@@ -56,8 +56,24 @@ def compare(a: RunResult, b: RunResult, tolerances: Mapping[str, float]) -> Comp
         for run, own in zip((a, b), facts, strict=True)
         if not has_provenance(own)
     ]
-    changed = changes(*facts)
+    changed = _changes_by_step(a, b) if a.steps and b.steps else changes(*facts)
     return Comparison(experiment=b.experiment, a=a.run_id, b=b.run_id, metrics=metrics, changed=changed, notes=notes)
+
+
+def _changes_by_step(a: RunResult, b: RunResult) -> list[Change]:
+    """Pooled, one step's new value would hide among those of the others. What holds for all is told once."""
+    steps = [name for name in b.steps if all(any(job.step == name for job in run.jobs) for run in (a, b))]
+    found = {
+        name: changes(*(facts_of(job for job in run.jobs if job.step == name) for run in (a, b))) for name in steps
+    }
+    common = [change for own in list(found.values())[:1] for change in own if all(change in o for o in found.values())]
+    of_steps = [
+        change.model_copy(update={"what": f"{name}.{change.what}"})
+        for name, own in found.items()
+        for change in own
+        if change not in common
+    ]
+    return [*common, *changes(with_labels({}, a.labels), with_labels({}, b.labels)), *of_steps]
 
 
 def _swept(run: RunResult) -> set[tuple[str | None, str]]:

@@ -35,3 +35,13 @@ def plan_parts(file: Path, params: Sequence[str] | None, cluster: str | None) ->
         plan = plan_ahead(definition, whole.experiment.values_for(experiment, values), clusters)
         parts.append(Part(definition, clusters, plan))
     return values, parts
+
+
+def clusters_of_run(run_id: str) -> list[Cluster]:
+    """Those that it was on, and that clusters.yaml still has."""
+    from airflow_hpc.ledger.ledger import open_ledger  # Checking a file does without the ledger.
+
+    settings = load_settings()
+    sets, known = open_ledger(settings.ledger_url).sets, load_clusters(settings)
+    placements = sets.placements([job_set.id for job_set in sets.of_run(run_id.strip())])
+    return [known[name] for name in {placement.cluster for placement in placements} if name in known]

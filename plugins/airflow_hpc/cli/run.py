@@ -19,7 +19,7 @@ def run(
 
     Airflow's own log goes to hpc-run/ in AIRFLOW_HOME. The latest 50 are kept there, for up to 14 days.
     """
-    from airflow_hpc.cli.planning import plan_parts
+    from airflow_hpc.cli.planning import clusters_of_run, plan_parts
     from airflow_hpc.cli.summary import print_summary
     from airflow_hpc.embedded.dag_run import run_dag
     from airflow_hpc.embedded.session import export_connections, export_secrets
@@ -27,7 +27,9 @@ def run(
 
     conf, parts = plan_parts(file, params, cluster)
     options = {"labels": check_labels(assignments(labels)), "rerun_failed": rerun_failed}
-    export_connections(conn_id for part in parts for one in part.clusters.values() for conn_id in one.conn_ids)
+    clusters = [one for part in parts for one in part.clusters.values()]
+    clusters += clusters_of_run(rerun_failed) if rerun_failed and not cluster else []
+    export_connections(conn_id for one in clusters for conn_id in one.conn_ids)
     export_connections(source.connection for part in parts if (source := part.definition.experiment.source))
     export_secrets({secret for part in parts for secret in part.definition.experiment.secrets.values()})
     del parts  # The plan of a large sweep takes much memory.

@@ -49,6 +49,8 @@ async def download_steps(api: Api, set_id: str, result: RunResult, folder: Path)
     count = 0
     for name, step in result.steps.items():
         count += await download_all(api, step.set_id, _inside(folder, name)) if step.set_id and step.url else 0
+        for earlier in step.earlier_set_ids:
+            count += await download_all(api, earlier, _inside(folder, f"{name}/earlier/{earlier}"))
     for name in REPORTS:
         await download(api, joined_path(set_id, name), folder / name)
     return count + len(REPORTS)

@@ -65,9 +65,11 @@ class Definition:
 
     def with_sweep(self, rows: list[dict[str, Scalar]]) -> "Definition":
         try:
-            return replace(self, experiment=self.experiment.with_sweep(rows), awaits_sweep=False)
+            experiment = self.experiment.with_sweep(rows)
         except PydanticCustomError as error:
             raise self.error(("sweep",), error.message()) from None
+        doubts = [str(self.error(("sweep",), warning)) for _, warning in lint({"sweep": rows})]
+        return replace(self, experiment=experiment, warnings=[*self.warnings, *doubts], awaits_sweep=False)
 
     def script_text(self) -> str:
         if self.experiment.script is None:

@@ -55,7 +55,17 @@ class JobSet:
     step: StepOfRun | None = None
 
     def tolerates(self, failures: int) -> bool:
-        return self.policy.tolerates(failures, (self.step and self.step.whole_size) or self.size)
+        return self.policy.tolerates(failures, self.whole_size)
+
+    @property
+    def whole_size(self) -> int:
+        """With the jobs that have passed in the runs which it continues."""
+        return (self.step and self.step.whole_size) or self.size
+
+    @property
+    def is_numbered(self) -> bool:
+        """Its readers get each job's outputs under that job's number."""
+        return self.whole_size != 1 or bool(self.step and self.step.is_sweep)
 
     @property
     def is_of_a_pilot(self) -> bool:
@@ -84,7 +94,7 @@ class Variant:
     overruled: list[str] = field(default_factory=list)
     """The variables that must not reach the submit command."""
     furnished: list[str] = field(default_factory=list)
-    """Globs for what we put into the working directory unasked: the script, and the scheduler's default log."""
+    """Globs for what we put into the working directory unasked: the script, the default log, the needed steps."""
     logs: list[str] = field(default_factory=list)
     """Globs for the names that its directives give to logs."""
     ranks: int | None = None

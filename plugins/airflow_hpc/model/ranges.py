@@ -73,10 +73,11 @@ class Coverage(BaseModel):
     not_done: list[Span] = []
     left_out: list[Span] = []
     """No job of this run had them, because it reruns the failures of another."""
+    step: str | None = None
 
     @classmethod
-    def of(cls, jobs: Sequence[_Job], items: int) -> Self:
-        coverage, end = cls(params=_point(jobs[0]), repeat=jobs[0].repeat, items=items), 0
+    def of(cls, jobs: Sequence[_Job], items: int, step: str | None) -> Self:
+        coverage, end = cls(params=_point(jobs[0]), repeat=jobs[0].repeat, items=items, step=step), 0
         for job in sorted(jobs, key=lambda job: int(job.params[FIRST])):
             first, count = int(job.params[FIRST]), int(job.params[COUNT])
             _append(coverage.left_out, end, first - end)
@@ -86,7 +87,7 @@ class Coverage(BaseModel):
         return coverage
 
 
-def coverage_of(jobs: Iterable[_Job], items: int) -> list[Coverage]:
+def coverage_of(jobs: Iterable[_Job], items: int, step: str | None = None) -> list[Coverage]:
     """In the order of the jobs. A row that a sweep has twice does the work twice, and gets two."""
     pieces: dict[tuple[str, int], list[_Job]] = {}
     seen = Counter[tuple[str, Scalar]]()
@@ -94,7 +95,7 @@ def coverage_of(jobs: Iterable[_Job], items: int) -> list[Coverage]:
         point = json.dumps([_point(job), job.repeat], sort_keys=True)
         seen[point, job.params[FIRST]] += 1
         pieces.setdefault((point, seen[point, job.params[FIRST]]), []).append(job)
-    return [Coverage.of(piece, items) for piece in pieces.values()]
+    return [Coverage.of(piece, items, step) for piece in pieces.values()]
 
 
 def _point(job: _Job) -> dict[str, Scalar]:

@@ -119,6 +119,8 @@ class StepResult(BaseModel):
     set_id: str | None = None
     url: str | None = None
     """Of its own `result.json`."""
+    earlier_set_ids: list[str] = []
+    """Those of the runs that it goes on from, the latest first. They have the files of the jobs that passed there."""
 
 
 class RunResult(BaseModel):

@@ -56,6 +56,8 @@ class StepOfRun:
     """An earlier run's set. This one has a job for each that did not pass there, and the others count as they are."""
     whole_size: int | None = None
     """How many jobs that makes."""
+    replaces: list[int] = field(default_factory=list)
+    """The number, among those, of each of its own jobs."""
 
     @property
     def readers(self) -> list[str]:

@@ -9,11 +9,11 @@ from airflow.sdk import Context
 
 from airflow_hpc.benchmarks.reports.summary import faults
 from airflow_hpc.engine.context import Engine
-from airflow_hpc.engine.planning.choices import chosen_clusters, run_to_repeat
+from airflow_hpc.engine.planning.choices import run_to_repeat
 from airflow_hpc.engine.planning.plan import Plan, plan_ahead
 from airflow_hpc.engine.planning.steps import step_to_run
 from airflow_hpc.engine.results.cleanup import clean_up
-from airflow_hpc.engine.results.steps import joined_result, store_joined
+from airflow_hpc.engine.results.steps import current_steps, joined_result, store_joined
 from airflow_hpc.hooks.hpc import as_names
 from airflow_hpc.hooks.secrets import read_secrets
 from airflow_hpc.model.job_set import Owner
@@ -37,32 +37,33 @@ class HpcStepOperator(HpcSubmitOperator):
         whole, params = self._definition(), context["params"]
         study = whole.experiment
         values = choose_values(study.all_params, self._given_values(whole, context))
-        chosen = chosen_clusters(study, params.get("cluster"))
-
-        def clusters_of(name: str) -> list[str]:
-            step = study.steps[name]
-            return [self.cluster] if self.cluster else step.cluster if "cluster" in step.model_fields_set else chosen
-
+        repeated = run_to_repeat(params.get("rerun_failed"))
         definition, points, record = step_to_run(
             engine.ledger,
             whole,
             self.step,
             owner,
             values,
-            run_to_repeat(params.get("rerun_failed")),
+            repeated,
             scratch,
             self.job_params or (),
         )
+        earlier = current_steps(engine.ledger, owner, str(repeated)) if repeated else {}
+        placed = {name for name, step in study.steps.items() if "cluster" in step.model_fields_set}
+        like_the_run = next((one for name, one in earlier.items() if name not in placed), None)
+        chosen = self._clusters(engine, context, study, like_the_run)
+
+        def clusters_of(name: str) -> list[str]:
+            if name not in placed:
+                return chosen
+            return self._clusters(engine, context, study.step(name), earlier.get(name), may_choose=False)
+
         # A mistake in the last step should not cost the allocations of all the others.
         for name, other in whole.steps().items() if not record.needs else ():
             clusters = {cluster: engine.cluster(cluster) for cluster in clusters_of(name)}
             plan_ahead(other, study.values_for(other.experiment, record.values), clusters, most_points=1)
             await asyncio.to_thread(read_secrets, other)
-        plan = await self._plan_points(
-            engine, context, definition, points, clusters_of(self.step), scratch, record.needs.values()
-        )
-        plan.step = record
-        return plan
+        return await self._plan_points(engine, context, definition, points, clusters_of(self.step), scratch, record)
 
 
 class HpcJoinOperator(HpcCollectOperator):

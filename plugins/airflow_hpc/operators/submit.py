@@ -5,7 +5,7 @@ import getpass
 import logging
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +18,15 @@ from airflow_hpc.engine.cycle.timeline import Topic
 from airflow_hpc.engine.planning import recording
 from airflow_hpc.engine.planning.choices import (
     chosen_clusters,
-    earlier_sources,
+    clusters_again,
     failed_points,
     refuse_other_values,
     run_to_repeat,
+    set_to_repeat,
 )
 from airflow_hpc.engine.planning.handover import inputs_from
 from airflow_hpc.engine.planning.plan import Plan, Point, all_points, make_plan
+from airflow_hpc.engine.planning.sources import pinned_sources, source_to_record
 from airflow_hpc.engine.reaper.owners import OWNER_PROCESS_VARIABLE
 from airflow_hpc.hooks.bundle import publish_clusters
 from airflow_hpc.hooks.connections import OUTAGES
@@ -32,8 +34,10 @@ from airflow_hpc.hooks.hpc import as_names
 from airflow_hpc.hooks.secrets import read_secrets
 from airflow_hpc.hooks.source import fetch_source
 from airflow_hpc.model.errors import HpcError, InputError, LoginError
-from airflow_hpc.model.job_set import Owner
+from airflow_hpc.model.experiment import Experiment
+from airflow_hpc.model.job_set import JobSet, Owner
 from airflow_hpc.model.params import RUN_OPTIONS, check_labels, choose_values
+from airflow_hpc.model.steps import StepOfRun
 from airflow_hpc.operators.base import EngineOperator
 
 log = logging.getLogger(__name__)
@@ -113,8 +117,22 @@ class HpcSubmitOperator(EngineOperator):
             refuse_other_values(experiment, values, points[0].params, self.job_params or ())
         else:
             points = all_points(experiment, values)
-        names = [self.cluster] if self.cluster else chosen_clusters(experiment, params.get("cluster"))
+        earlier = set_to_repeat(engine.ledger, owner, earlier_run) if earlier_run else None
+        names = self._clusters(engine, context, experiment, earlier)
         return await self._plan_points(engine, context, definition, points, names, scratch)
+
+    def _clusters(
+        self, engine: Engine, context: Context, experiment: Experiment, earlier: JobSet | None, may_choose: bool = True
+    ) -> list[str]:
+        """`earlier` is a set of the run that this one finishes."""
+        if self.cluster:
+            return [self.cluster]
+        usual = chosen_clusters(experiment, context["params"].get("cluster") if may_choose else None)
+        if not earlier or (may_choose and (context["dag_run"].conf or {}).get("cluster")):
+            return usual
+        # Whoever runs a command can edit the file too.
+        allowed = None if OWNER_PROCESS_VARIABLE in os.environ else experiment.allowed_clusters
+        return clusters_again(engine.ledger, earlier, usual, allowed)
 
     async def _plan_points(
         self,
@@ -124,20 +142,23 @@ class HpcSubmitOperator(EngineOperator):
         points: Sequence[Point],
         names: Sequence[str],
         scratch: Path,
-        needs: Iterable[str] = (),
+        step: StepOfRun | None = None,
     ) -> Plan:
         clusters = {name: engine.cluster(name) for name in names}
         earlier = [engine.ledger.sets.get(set_id) for set_id in as_names(self.inputs_from)]
-        files, links = inputs_from(earlier, clusters, scratch)
+        files, links = inputs_from(engine.ledger, earlier, clusters, scratch)
         repeated = run_to_repeat(context["params"].get("rerun_failed"))
-        before = engine.ledger.sets.of_run(str(repeated), self.dag_id) if repeated else []
-        sources = earlier_sources(engine.ledger, [*needs, *(job_set.id for job_set in before)])
+        sources = pinned_sources(engine.ledger, owner_of(engine, context), step, repeated)
         if checkout := await fetch_source(definition, points, scratch, sources):
             for name in checkout.files.keys() & {name.partition("/")[0] for name in (*files, *links)}:
                 raise definition.error(("source",), f"its '{name}' also comes from an earlier job. Use `into`.")
             files |= checkout.files
         plan = make_plan(definition, points, clusters, files, linked_inputs=links)
-        plan.source = checkout.provenance if checkout else None
+        read_sets = [*(step.needs.values() if step else ()), *(job_set.id for job_set in earlier)]
+        plan.step, plan.source = (
+            step,
+            source_to_record(engine.ledger, checkout.provenance if checkout else None, read_sets),
+        )
         for warning in [*plan.warnings, *topology_warnings(engine.settings, clusters)]:
             log.warning("%s", warning)
         plan.secrets = await asyncio.to_thread(read_secrets, definition) if definition.experiment.secrets else {}

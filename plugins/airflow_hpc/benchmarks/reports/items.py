@@ -24,6 +24,7 @@ def items_table(ranges: Sequence[Coverage]) -> tuple[list[str], list[list[str]]]
     """The header and the rows. Unfinished points come first, so that a table which is cut short still shows them."""
     worst_first = sorted(ranges, key=lambda each: not each.not_done)
     columns = {
+        "Step": [each.step or "" for each in worst_first],
         "Point": [_point(each) for each in worst_first],
         "Items done": [_spans(each.done) or "none" for each in worst_first],
         "Not done": [_spans(each.not_done) or "none" for each in worst_first],

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from airflow_hpc.engine.planning.plan import Point
@@ -13,7 +13,7 @@ from airflow_hpc.model.checkpoint import Saved
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.experiment import MAX_JOBS, Experiment
 from airflow_hpc.model.job import Job
-from airflow_hpc.model.job_set import JobSet, Owner, Provenance
+from airflow_hpc.model.job_set import JobSet, Owner
 from airflow_hpc.model.ranges import Ranges
 from airflow_hpc.model.rules.segments import next_segment
 from airflow_hpc.model.states import State
@@ -51,33 +51,40 @@ def chosen_clusters(experiment: Experiment, choice: object) -> list[str]:
     return [str(choice)]
 
 
-def failed_points(ledger: Ledger, owner: Owner, experiment: Experiment, run_id: object) -> list[Point]:
-    """The points of an earlier run of the same task that did not succeed, with the values they had."""
+def clusters_again(ledger: Ledger, earlier: JobSet, usual: list[str], allowed: Collection[str] | None) -> list[str]:
+    """For a run that goes on from another, and names no cluster. With `allowed` as `None`, any is."""
+    before = [placement.cluster for placement in ledger.sets.placements([earlier.id])]
+    if set(before) == set(usual):
+        return usual
+    if allowed is not None and not set(before) <= set(allowed):
+        log.warning("rerun_failed: that run was on %s, and this one is on %s.", ", ".join(before), ", ".join(usual))
+        return usual
+    log.warning("rerun_failed: this run is on %s, as that one was. Name a cluster to move it.", ", ".join(before))
+    return before
+
+
+def set_to_repeat(ledger: Ledger, owner: Owner, run_id: object) -> JobSet:
+    """That of the same task in an earlier run."""
     sets = ledger.sets.of_run(run_id, owner.dag_id) if isinstance(run_id, str) else []
     earlier = [s for s in sets if (s.owner.task_id, s.owner.map_index) == (owner.task_id, owner.map_index)]
     if not earlier or run_id == owner.run_id:
         raise InputError(f"rerun_failed: {owner.dag_id} has no earlier run {run_id!r} in the ledger.")
-    jobs = ledger.jobs.of_set(earlier[0].id)[: earlier[0].size]
+    return earlier[0]
+
+
+def failed_points(ledger: Ledger, owner: Owner, experiment: Experiment, run_id: object) -> list[Point]:
+    """The points of an earlier run of the same task that did not succeed, with the values they had."""
+    earlier = set_to_repeat(ledger, owner, run_id)
+    jobs = ledger.jobs.of_set(earlier.id)[: earlier.size]
     if not all(job.state.is_final for job in jobs):
         raise InputError(f"rerun_failed: the run {run_id!r} has not ended.")
-    if not earlier[0].collected_at and any(job.state is State.SUCCEEDED or job.has_a_checkpoint for job in jobs):
+    if not earlier.collected_at and any(job.state is State.SUCCEEDED or job.has_a_checkpoint for job in jobs):
         raise InputError(f"rerun_failed: the run {run_id!r} has not been collected. `airflow-hpc reap` does that.")
     failed = [job for job in jobs if job.state is not State.SUCCEEDED]
     if not failed:
         raise InputError(f"rerun_failed: every job of the run {run_id!r} succeeded.")
-    points = points_again(ledger, owner, earlier[0], failed, experiment)
+    points = points_again(ledger, owner, earlier, failed, experiment)
     return _cut_again(points, experiment.ranges) if experiment.ranges else points
-
-
-def earlier_sources(ledger: Ledger, set_ids: Iterable[str]) -> Iterator[Provenance]:
-    """Those of these sets, and of the steps that they have read from."""
-    waiting, seen = list(set_ids), set()
-    while waiting:
-        seen.update(waiting)
-        for placement in ledger.sets.placements(waiting):
-            yield from filter(None, [(placement.provenance or {}).get("source")])
-        steps = [job_set.step for job_set in ledger.sets.with_ids(waiting).values() if job_set.step]
-        waiting = list({need for step in steps for need in step.needs.values()} - seen)
 
 
 def points_again(

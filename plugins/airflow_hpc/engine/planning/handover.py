@@ -4,20 +4,24 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from airflow_hpc.engine.results.store import open_stored, stored_result
+from airflow_hpc.engine.results.steps import jobs_of_step
+from airflow_hpc.engine.results.store import open_stored
+from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.job_set import JobSet
+from airflow_hpc.model.result import JobResult
 from airflow_hpc.model.states import State
 
 
 def inputs_from(
-    earlier: Sequence[JobSet], clusters: Collection[str], scratch: Path
+    ledger: Ledger, earlier: Sequence[JobSet], clusters: Collection[str], scratch: Path
 ) -> tuple[dict[str, Path], dict[str, str]]:
     """The files to copy and the paths on the cluster to link to, each by its path in the working directory."""
     files: dict[str, Path] = {}
     links: dict[str, str] = {}
     for job_set in earlier:
-        left, stored = _left_on_cluster(job_set, clusters), _fetch_outputs(job_set, scratch)
+        jobs = jobs_of_step(ledger, job_set)
+        left, stored = _left_on_cluster(job_set, jobs, clusters), _fetch_outputs(job_set, jobs, scratch)
         if clash := sorted({*left, *stored} & {*links, *files}):
             raise InputError(f"inputs_from: two of the tasks have an output '{clash[0]}'.")
         files |= stored
@@ -25,8 +29,8 @@ def inputs_from(
     return files, links
 
 
-def _left_on_cluster(job_set: JobSet, clusters: Collection[str]) -> dict[str, str]:
-    jobs, links = stored_result(job_set).jobs, {}
+def _left_on_cluster(job_set: JobSet, jobs: Sequence[JobResult], clusters: Collection[str]) -> dict[str, str]:
+    links = {}
     for position, job in enumerate(jobs):
         for name, path in job.remote_outputs.items() if job.state is State.SUCCEEDED else ():
             if others := [cluster for cluster in clusters if cluster != job.cluster]:
@@ -34,24 +38,23 @@ def _left_on_cluster(job_set: JobSet, clusters: Collection[str]) -> dict[str, st
                     f"inputs_from: the output '{name}' of {job_set.experiment} was left on {job.cluster}, so a job on "
                     f"{others[0]} cannot have it. Run both on {job.cluster}, or take out leave_on_cluster."
                 )
-            links[_path_of(name, position, len(jobs))] = path
+            links[_path_of(name, position, job_set)] = path
     return links
 
 
-def _path_of(output: str, position: int, jobs: int) -> str:
+def _path_of(output: str, position: int, job_set: JobSet) -> str:
     """In the next job's working directory. A sweep's go under each job's number."""
-    return output if jobs == 1 else f"{position}/{output}"
+    return f"{position}/{output}" if job_set.is_numbered else output
 
 
-def _fetch_outputs(job_set: JobSet, scratch: Path) -> dict[str, Path]:
-    result = stored_result(job_set)
+def _fetch_outputs(job_set: JobSet, jobs: Sequence[JobResult], scratch: Path) -> dict[str, Path]:
     files: dict[str, Path] = {}
-    for position, job in enumerate(result.jobs):
+    for position, job in enumerate(jobs):
         for name, url in job.outputs.items() if job.state is State.SUCCEEDED else ():
             path = Path(url)
             if "://" in url:
                 path = scratch / f"{job_set.id}-{len(files)}"
                 with open_stored(url) as source, path.open("wb") as target:
                     shutil.copyfileobj(source, target)
-            files[_path_of(name, position, len(result.jobs))] = path
+            files[_path_of(name, position, job_set)] = path
     return files

@@ -42,10 +42,9 @@ def _outputs(ledger: Ledger, step: str, set_id: str) -> Iterator[_Output]:
     jobs = {job.id: job for job in ledger.jobs.with_ids([result.id for result in results])}
     placements = ledger.sets.placements(list({job.set_id for job in jobs.values()}))
     directories = {(place.set_id, place.cluster): place.directory for place in placements if not place.removed_at}
-    is_numbered = len(results) != 1 or bool(job_set.step and job_set.step.is_sweep)
     for number, result in enumerate(results):
         if result.state is State.SUCCEEDED:
-            job, folder = jobs[result.id], f"{step}/{number}" if is_numbered else step
+            job, folder = jobs[result.id], f"{step}/{number}" if job_set.is_numbered else step
             directory = directories.get((job.set_id, job.cluster))
             for name, url in result.outputs.items():
                 path = directory and f"{directory}/attempts/{job.folder}/work/{name}"

@@ -274,6 +274,7 @@ def _request(definition: Definition, plan: ClusterPlan, script: str, resources: 
 def _variant(definition: Definition, script: str, request: Request, idioms: Idioms) -> Variant:
     experiment = definition.experiment
     furnished = [glob.escape(script_name(experiment)) if experiment.script else None, request.launch.default_log]
+    furnished += [f"{need}/" for need in definition.needs]
     return replace(
         variants.variant_of(request),
         site_may_requeue=site_may_requeue(experiment, script, idioms),

@@ -53,12 +53,13 @@ def step_to_run(
     if (before := earlier.get(name)) and _has_the_same_inputs(before, needs):
         results = jobs_of_step(ledger, before)
         # Those that an even earlier run had left are all in `before`.
-        ids = {job.id for job in results if not job.passed}
-        left = [job for job in ledger.jobs.of_set(before.id) if job.id in ids]
+        numbers = {job.id: number for number, job in enumerate(results) if not job.passed}
+        left = [job for job in ledger.jobs.of_set(before.id) if job.id in numbers]
         if before.policy.ranges != experiment.ranges:
             raise InputError(f"rerun_failed: the ranges of the step {name} have changed since {rerun_failed!r}.")
         points = points_again(ledger, owner, before, left, experiment)
-        return definition, points, replace(record, continues=before.id, whole_size=len(results))
+        replaces = [numbers[job.id] for job in left]
+        return definition, points, replace(record, continues=before.id, whole_size=len(results), replaces=replaces)
     return definition, [] if rows == [] else all_points(experiment, study.values_for(experiment, values)), record
 
 

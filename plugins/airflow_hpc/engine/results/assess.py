@@ -13,6 +13,7 @@ from airflow_hpc.benchmarks.measurement import Measurement
 from airflow_hpc.benchmarks.reading import Reading, read_job
 from airflow_hpc.benchmarks.regressions import explain
 from airflow_hpc.engine.results.gather import JobFiles
+from airflow_hpc.engine.results.masked_reading import read_with_secrets
 from airflow_hpc.ledger.samples import point_key
 from airflow_hpc.model.attempt import Attempt
 from airflow_hpc.model.job import Job
@@ -32,7 +33,11 @@ _EVERY_KEY = set(JobResult.model_fields)
 def validate(job_set: JobSet, job: Job, files: JobFiles) -> tuple[Decision, Reading]:
     """For a job that has exited well."""
     checks, metrics = job_set.policy.checks, job_set.policy.metrics
-    reading = read_job(checks, metrics, files) if checks or metrics else Reading()
+    reading = Reading()
+    if checks or metrics:
+        reading = (
+            read_with_secrets(checks, metrics, files, files.masks) if files.masks else read_job(checks, metrics, files)
+        )
     problems = [*files.missing, *reading.problems]
     return judge_result(job, problems), Reading() if problems else reading
 
@@ -144,6 +149,7 @@ def _baselines(job_set: JobSet, history: Sequence[Sample]) -> dict[tuple[str, st
 def run_result(job_set: JobSet, results: list[JobResult], url: str) -> RunResult:
     unsuccessful = [result for result in results if result.state is not State.SUCCEEDED]
     metrics_hold = not any(metric.verdict.fails for result in results for metric in result.metrics.values())
+    ranges = job_set.policy.ranges
     run = RunResult(
         experiment=job_set.experiment,
         run_id=job_set.owner.run_id,
@@ -151,7 +157,7 @@ def run_result(job_set: JobSet, results: list[JobResult], url: str) -> RunResult
         jobs=results,
         labels=job_set.labels,
         url=url,
-        ranges=coverage_of(results, job_set.policy.ranges.items) if job_set.policy.ranges else [],
+        ranges=coverage_of(results, ranges.items, job_set.step.name if job_set.step else None) if ranges else [],
     )
     if metrics_hold and job_set.tolerates(len(unsuccessful)):
         run.state = "succeeded"

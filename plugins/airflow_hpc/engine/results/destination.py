@@ -1,13 +1,13 @@
 """Where the files that are collected go, with secrets masked in the logs among them."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import IO
 
-from airflow_hpc.engine.results.masking import MaskingFile
+from airflow_hpc.engine.results.masking import Hidden, MaskingFile
 from airflow_hpc.engine.results.store import ResultFolder
 from airflow_hpc.model.secrets import Masks
 
@@ -27,7 +27,8 @@ class StoreDestination:
     """Globs for the outputs that are logs."""
     names: dict[str, str] = field(default_factory=dict)
     """By path in the set's directory."""
-    masked: set[str] = field(default_factory=set)
+    hidden: dict[str, Hidden] = field(default_factory=dict, repr=False)
+    """For each file that has been masked, by its name in the store."""
 
     def create(self, path: str) -> AbstractContextManager[IO[bytes]]:
         if self.masks and is_a_log(path.split("/", 2)[2], self.log_names):
@@ -38,12 +39,18 @@ class StoreDestination:
     def _create_log(self, path: str, masks: Masks) -> Iterator[IO[bytes]]:
         with self.store.create(self.names[path]) as file, (log := MaskingFile(file, masks)).whole() as masking:
             yield masking
-        self.masked |= {path} if log.has_masked else set()
+        self.hidden.pop(self.names[path], None)
+        self.hidden |= {self.names[path]: log.hidden} if log.hidden else {}
 
-    def unchanged(self, checksums: dict[str, str]) -> dict[str, str]:
-        """The cluster's checksum is not that of a masked copy. A log may be an output too."""
-        of_masked = {checksums.get(path) for path in self.masked}
-        return {path: own for path, own in checksums.items() if own not in of_masked} if of_masked else checksums
+    def is_masked(self, path: str) -> bool:
+        """The cluster's checksum is then not that of the stored file."""
+        return self.names.get(path) in self.hidden
+
+    def note_copies(self, checksums: Mapping[str, str]) -> None:
+        """A log may be an output too, and the second of the two names is copied from the stored first."""
+        contents = {path: (path.split("/", 2)[1], own) for path, own in checksums.items()} if self.hidden else {}
+        hidden = {own: self.hidden[self.names[path]] for path, own in contents.items() if self.is_masked(path)}
+        self.hidden |= {self.names[path]: hidden[own] for path, own in contents.items() if own in hidden}
 
     def reopen(self, path: str) -> IO[bytes]:
         return self.store.open(self.names[path])

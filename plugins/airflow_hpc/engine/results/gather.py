@@ -10,7 +10,7 @@ from airflow_hpc.backends.base import Backend
 from airflow_hpc.backends.files import Flaw, Listing
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.results.destination import WORK, StoreDestination, is_a_log
-from airflow_hpc.engine.results.masking import NoMasksError, masked_copy, masks_of
+from airflow_hpc.engine.results.masking import Hidden, NoMasksError, masked_copy, masks_of, unmasked_copy
 from airflow_hpc.engine.results.names import printable, storable
 from airflow_hpc.engine.results.store import ResultFolder, job_folder
 from airflow_hpc.model.globs import glob_matches
@@ -48,14 +48,21 @@ class JobFiles:
     is_gone: bool = False
     """The directory was not there."""
     masks: Masks | None = None
+    hidden: Mapping[str, Hidden] = field(default_factory=dict, repr=False)
+    """For each file that has been masked, by its name in the store."""
+    is_unmasked: bool = False
+    """Its files then open as the job wrote them. Otherwise outputs are masked too."""
 
     def open_log(self, name: str) -> BinaryIO | None:
-        return self.store.open(self.logs[name]) if name in self.logs else None
+        return self._open(self.logs[name]) if name in self.logs else None
 
     def open_output(self, name: str) -> BinaryIO:
-        """For checks and metrics, whose complaints quote what they have read."""
-        file = self.store.open(self.outputs[name])
-        return masked_copy(file, self.masks) if self.masks else file
+        file = self._open(self.outputs[name])
+        return masked_copy(file, self.masks) if self.masks and not self.is_unmasked else file
+
+    def _open(self, stored: str) -> BinaryIO:
+        file = self.store.open(stored)
+        return unmasked_copy(file, self.hidden[stored]) if self.is_unmasked and stored in self.hidden else file
 
 
 @dataclass
@@ -109,7 +116,8 @@ async def gather_files(
     for path, flaw in (flaws | downloaded.flaws).items():
         _, token, name = path.split("/", 2)
         listings[token].flaws[name] = flaw
-    checksums = destination.unchanged(downloaded.checksums)
+    destination.note_copies(downloaded.checksums)
+    checksums = {path: own for path, own in downloaded.checksums.items() if not destination.is_masked(path)}
     return {
         job.id: _describe(listings[job.folder or ""], sources[job.id], checksums, outputs, destination)
         for job in results
@@ -162,11 +170,21 @@ async def _list_when_complete(
 
 def _leave_out_furnished(listing: Listing, furnished: Sequence[str], patterns: Sequence[str]) -> None:
     """What the job did not write must not pass for its output, so a leading wildcard does not match it."""
-    named = [pattern for pattern in patterns if pattern.rpartition("/")[2][:1] not in "*?["]
-    for name in _in_work(listing.files) if furnished else ():
-        is_furnished = any(glob_matches(own, name) for own in furnished)
-        if is_furnished and not any(glob_matches(pattern, name) for pattern in named):
-            listing.files.remove(WORK + name)
+
+    def is_left_out(name: str) -> bool:
+        return any(
+            glob_matches(own, name) and not any(_names(one, own) and glob_matches(one, name) for one in patterns)
+            for own in furnished
+        )
+
+    left_out = {WORK + name for name in _in_work(listing.files) if is_left_out(name)}
+    listing.files = [path for path in listing.files if path not in left_out]
+
+
+def _names(pattern: str, furnished: str) -> bool:
+    if furnished.endswith("/"):
+        return f"{posixpath.normpath(pattern)}/".startswith(furnished)
+    return pattern.rpartition("/")[2][:1] not in "*?["
 
 
 def _in_work(paths: Sequence[str]) -> list[str]:
@@ -200,7 +218,7 @@ def _describe(
     outputs: Sequence[Output],
     destination: StoreDestination,
 ) -> JobFiles:
-    files, arrived = JobFiles(destination.store, masks=destination.masks), []
+    files, arrived = JobFiles(destination.store, masks=destination.masks, hidden=destination.hidden), []
     for source, target in targets.items():
         path = source.split("/", 2)[2]
         if listing.flaws.get(path) is Flaw.UNREADABLE:

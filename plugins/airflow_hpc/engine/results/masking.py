@@ -5,6 +5,7 @@ and a log is masked also after its secret has been changed in Airflow.
 """
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,6 +20,8 @@ from airflow_hpc.model.secrets import Masks
 
 _MOST_KEPT = 1000
 _OPENED: dict[str, Masks] = {}
+Hidden = dict[bytes, list[int]]
+"""The text behind a file's stars, and each position at which it stood."""
 
 
 class NoMasksError(HpcError):
@@ -79,7 +82,8 @@ class MaskingFile:
         self._file, self._masks = file, masks
         self._recent, self._written = b"", 0
         """The last of what has come, and how much of that is in the file."""
-        self.has_masked = False
+        self._position = 0
+        self.hidden: Hidden = {}
 
     def seekable(self) -> bool:
         return False
@@ -91,9 +95,11 @@ class MaskingFile:
 
     def write_up_to(self, end: int | None = None) -> None:
         end = len(self._recent) if end is None else max(end, self._written)
-        hidden = self._masks.hide(self._recent)[self._written : end]
-        self.has_masked |= hidden != self._recent[self._written : end]
-        self._file.write(hidden)
+        plain, masked = self._recent[self._written : end], self._masks.hide(self._recent)[self._written : end]
+        for stars in re.finditer(rb"\*+", masked) if masked != plain else ():
+            self.hidden.setdefault(plain[stars.start() : stars.end()], []).append(self._position + stars.start())
+        self._file.write(masked)
+        self._position += len(masked)
         kept_from = max(0, end - self._masks.longest)
         self._recent, self._written = self._recent[kept_from:], end - kept_from
 
@@ -107,5 +113,18 @@ def masked_copy(file: BinaryIO, masks: Masks) -> BinaryIO:
     copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it.
     with file, MaskingFile(copy, masks).whole() as masking:
         shutil.copyfileobj(file, masking)
+    copy.seek(0)
+    return copy
+
+
+def unmasked_copy(file: BinaryIO, hidden: Hidden) -> BinaryIO:
+    """It has no name, so a crash leaves no secret behind."""
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it.
+    with file:
+        shutil.copyfileobj(file, copy)
+    for text, positions in hidden.items():
+        for position in positions:
+            copy.seek(position)
+            copy.write(text)
     copy.seek(0)
     return copy

@@ -1,5 +1,6 @@
 """The results of a run's steps, taken together."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from airflow_hpc.benchmarks import reports
@@ -7,6 +8,7 @@ from airflow_hpc.benchmarks.judging import HISTORY_LENGTH
 from airflow_hpc.engine.results.store import RESULT_FILE, ResultFolder, stored_result
 from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.job_set import JobSet, Owner
+from airflow_hpc.model.ranges import coverage_of
 from airflow_hpc.model.result import REPORTS, JobResult, RunResult, StepResult
 from airflow_hpc.model.steps import ALL_STEPS
 
@@ -43,8 +45,8 @@ def jobs_of_step(ledger: Ledger, job_set: JobSet) -> list[JobResult]:
     own = stored_result(job_set).jobs
     if not (job_set.step and job_set.step.continues):
         return own
-    again = iter(own)
-    return [job if job.passed else next(again) for job in jobs_of_step(ledger, ledger.sets.get(job_set.step.continues))]
+    again, before = dict(zip(job_set.step.replaces, own, strict=True)), ledger.sets.get(job_set.step.continues)
+    return [again.get(number, job) for number, job in enumerate(jobs_of_step(ledger, before))]
 
 
 def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult | None:
@@ -53,28 +55,49 @@ def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult |
     if not (first := next(iter(current.values()), None)):
         return None
     newest = max(current.values(), key=lambda one: one.created_at).step
-    steps = {name: _step_result(current.get(name)) for name in (newest.graph if newest else ())}
+    steps = {name: _step_result(ledger, current.get(name)) for name in (newest.graph if newest else ())}
     collected = {name: one for name, one in current.items() if one.result_url}
+    jobs = {name: jobs_of_step(ledger, one) for name, one in collected.items()}
+    ranges = {name: one.policy.ranges for name, one in collected.items()}
+    advice = [f"{name}: {line}" for name, one in collected.items() for line in one.advice or ()]
     states = {step.state for step in steps.values()}
     is_cancelled = "cancelled" in states and "failed" not in states
     return RunResult(
         experiment=first.experiment,
         run_id=first.owner.run_id,
         state="succeeded" if states == {"succeeded"} else "cancelled" if is_cancelled else "failed",
-        jobs=[job for one in collected.values() for job in jobs_of_step(ledger, one)],
+        jobs=[job for own in jobs.values() for job in own],
         labels=first.labels,
         url=f"{ResultFolder.of(first, results_url).url}-{ALL_STEPS}/{RESULT_FILE}",
-        advice=[f"{name}: {line}" for name, one in collected.items() for line in one.advice or ()],
+        ranges=[each for name, own in ranges.items() if own for each in coverage_of(jobs[name], own.items, name)],
+        advice=[*_mixed_commits(job for own in jobs.values() for job in own), *advice],
         steps=steps,
     )
 
 
-def _step_result(job_set: JobSet | None) -> StepResult:
+def _mixed_commits(jobs: Iterable[JobResult]) -> list[str]:
+    """Steps that start together each look their ref up, and the branch may move in between."""
+    commits: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for job in jobs:
+        if source := job.provenance.get("source"):
+            commits[source["git"], source["ref"]].setdefault(source["commit"], f"{job.step} {source['commit'][:10]}")
+    return [
+        f"The steps have different commits of {ref}: {', '.join(own.values())}."
+        for (_, ref), own in commits.items()
+        if len(own) > 1
+    ]
+
+
+def _step_result(ledger: Ledger, job_set: JobSet | None) -> StepResult:
     if job_set is None:
         return StepResult(state="not_run")
     url = job_set.result_url and f"{job_set.result_url}/{RESULT_FILE}"
+    earlier, step = [], job_set.step
+    while step and step.continues:
+        earlier.append(step.continues)
+        step = ledger.sets.get(step.continues).step
     return StepResult.model_validate(
-        {"state": job_set.result_state or "not_collected", "set_id": job_set.id, "url": url}
+        {"state": job_set.result_state or "not_collected", "set_id": job_set.id, "url": url, "earlier_set_ids": earlier}
     )
 
 
