@@ -64,6 +64,11 @@ def test_history(history, value, verdict):
     assert verdicts([value], history) == [verdict]
 
 
+@pytest.mark.parametrize("history", [[100, 70, 100], [70, 100, 101], [100, 88, 101, 99], [100, 103, 98, 120, 101]])
+def test_one_freak_run_in_a_short_history_hides_no_regression(history):
+    assert verdicts([88], history) == ["regressed"]
+
+
 def test_a_tolerance_replaces_the_default_band():
     assert verdicts([97], [100] * 5, tolerance="1%") == ["regressed"]
     assert verdicts([85], [100] * 5, tolerance="20%") == ["ok"]

@@ -68,10 +68,18 @@ def _expected(
     baseline = median(recent)
     default = HISTORY_TOLERANCE if len(recent) > MIN_HISTORY else SHORTEST_HISTORY_TOLERANCE
     margin = abs(baseline) * (default if metric.tolerance is None else metric.tolerance)
-    noise_margin = _DEVIATIONS * _noise(recent, margin)
+    noise_margin = _DEVIATIONS * _noise(_without_a_freak(recent, margin), margin)
     # A few runs can look noisy by chance, and widening the band for that would hide real slowdowns.
     chance = 1 + 2.2 / math.sqrt(len(recent) - 1)
     return baseline, noise_margin if noise_margin > margin * chance else margin
+
+
+def _without_a_freak(values: Sequence[float], margin: float) -> Sequence[float]:
+    """One freak run makes two large steps, and among a few those would be the usual ones."""
+    middle = median(values)
+    furthest = max(range(len(values)), key=lambda position: abs(values[position] - middle))
+    rest = [*values[:furthest], *values[furthest + 1 :]]
+    return rest if abs(values[furthest] - middle) > max(2 * (max(rest) - min(rest)), margin) else values
 
 
 def _noise(values: Sequence[float], margin: float) -> float:
