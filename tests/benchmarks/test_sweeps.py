@@ -52,3 +52,8 @@ def test_any_values_give_a_plot_or_none_and_text_stays_text(view, values):
     found = points({(1, "<b>"): values[0], (64, "<b>"): values[1], (1, "c"): 1})
     assert "<b>" not in sweeps.sweep_svg(found, "N", "m", view)
     assert "&lt;b&gt;" in sweeps.sweep_svg(found, "KIND", "m", "value")
+
+
+def test_a_param_that_changes_along_the_way_starts_another_line():
+    found = points({(1, "coarse"): 8, (2, "coarse"): 4, (4, "fine"): 32, (8, "fine"): 16})
+    assert [sweeps.scaling(found, "N", "m")[id(one)]["efficiency"] for one in found] == [100] * 4

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Literal
@@ -65,16 +65,22 @@ def as_number(value: Scalar) -> float | None:
 
 def _lines(points: Sequence[Point], x: str, y: str) -> dict[str, list[tuple[Point, MetricResult]]]:
     """One for each combination of the other params. One that goes with `x`, as ranks with nodes, makes no lines."""
-    lines, count = defaultdict(list), len({point.params[x] for point in points})
+    lines = defaultdict(list)
     others = [
         name
         for name in (points[0].params if points else ())
-        if name == "cluster" != x or len({(point.params[x], point.params[name]) for point in points}) > count
+        if name == "cluster" != x or not _is_one_to_one({(point.params[x], point.params[name]) for point in points})
     ]
     for point in points:
         if (metric := point.metrics.get(y)) and drawable(metric.value):
             lines[assignments({name: point.params[name] for name in others})].append((point, metric))
     return lines
+
+
+def _is_one_to_one(pairs: Collection[tuple[Scalar, Scalar]]) -> bool:
+    """Or the second is the same throughout, as among the points that a filter has left."""
+    firsts, seconds = (len(set(side)) for side in zip(*pairs, strict=True))
+    return firsts == len(pairs) and seconds in (1, firsts)
 
 
 def why_no_scaling(points: Sequence[Point], x: str, y: str) -> str | None:
