@@ -231,6 +231,21 @@ def test_a_resumed_run_that_is_cleared_still_has_the_checkpoint_and_hides_the_ol
     assert (job.state, printed(job), lab.payload_runs()) == ("succeeded", ["[******]", "[]", "[]"], ["0", "1", "2"])
 
 
+def test_a_resumed_job_is_recorded_with_the_inputs_that_it_really_has(lab, caplog):
+    keys = {"checkpoint": {"segments": 1}, "inputs": ["copied", {"path": "mesh", "shared": True}]}
+    command = 'cat copied mesh; [ "$HPC_SEGMENT" = 1 ] || exit 85'
+    lab.write("copied", "old\n"), lab.write("mesh", "old\n")
+    first = lab.result(command, **keys)
+    lab.write("copied", "new\n"), lab.write("mesh", "new\n")
+    points = failed_points(lab.ledger, lab.owner(), lab.plan(command, **keys).experiment, first.run_id)
+    [job] = lab.result(command, points=points, **keys).jobs
+    before, after = first.jobs[0].provenance["inputs"], job.provenance["inputs"]
+    assert printed(job)[2:] == ["old", "new"]
+    assert (after["copied"] == before["copied"], after["mesh"] == before["mesh"]) == (True, False)
+    assert "The input mesh has changed. A job that goes on from a checkpoint gets the new one" in caplog.text
+    assert "The input copied has changed. A job that goes on from a checkpoint does not get" in caplog.text
+
+
 def test_a_worker_near_its_end_takes_one_segment_and_leaves_the_next_to_another(lab):
     lab.configure(pilots={"brief": {"resources": {"walltime": "30s"}, "idle_timeout": 1}})
     command = """[ "$HPC_SEGMENT" = 1 ] || { trap 'exit 85' USR1; sleep 100 & wait; }"""

@@ -11,7 +11,7 @@ from airflow_hpc.backends.base import NodeLostError
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import stop_set
 from airflow_hpc.engine.cycle.run import run_cycle
-from airflow_hpc.engine.planning.fingerprints import fingerprints
+from airflow_hpc.engine.planning.fingerprints import fingerprints, inputs_of_resumed
 from airflow_hpc.engine.planning.needs import bring_needs
 from airflow_hpc.engine.planning.plan import ClusterPlan, Plan
 from airflow_hpc.engine.results import masking
@@ -122,6 +122,8 @@ async def _stage(engine: Engine, job_set: JobSet, plan: Plan, place: ClusterPlan
         engine.ledger.leases.set(place.name, shared_used_at=engine.ledger.now())
     software = await backend.stage(placement.directory, job_set.id, payload)
     placement.provenance = {**software, **await asyncio.to_thread(fingerprints, payload), "source": plan.source}
+    if payload.saved:
+        placement.provenance["resumed"] = inputs_of_resumed(engine.ledger, payload, placement.provenance["inputs"])
     if job_set.step and job_set.step.needs:
         await bring_needs(engine, placement, job_set.step.needs)
     placement.staged = True

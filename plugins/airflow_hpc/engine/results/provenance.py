@@ -28,7 +28,7 @@ async def provenance_of(engine: Engine, placement: Placement, jobs: Sequence[Job
             "container": staged.get("container"),
             "source": staged.get("source"),
             "script": staged["scripts"][job.variant],
-            "inputs": staged["inputs"],
+            "inputs": staged.get("resumed", {}).get(str(job.position), staged["inputs"]),
             "params": job.params,
             "resources": resources[job.variant],
         }
