@@ -271,6 +271,8 @@ if [ "$hpc_mode" = worker ]; then hpc_run hpc_start_worker; else hpc_run hpc_sta
 # A short job is seldom the one that is killed, and the second would be much of its time.
 [ "$hpc_mode" = worker ] || [ $((hpc_now - hpc_began)) -lt "$hpc_short" ] || hpc_outlive_endings
 hpc_record_the_rest
+# A scheduler that goes by the tree of processes misses one that the script started just as it was killed.
+[ "$hpc_signalled" != signal ] || { trap '' TERM; kill -TERM -$$ 2>/dev/null; }
 # The marker has the true one.
 case " $hpc_hidden_codes " in *" $hpc_code "*) exit 1 ;; esac
 exit "$hpc_code"
