@@ -80,6 +80,11 @@ def test_a_deadline_asks_for_a_kill_and_ends_nothing(state, phase, claim, limit,
     assert (CANCEL in late.effects, late.after.request_reason, late.ended) == (True, reason, None)
 
 
+def test_a_stalled_job_stays_so_while_the_scheduler_clears_it_away():
+    assert decided(job(State.STALLED), Phase.FINISHING).after.state == "stalled"
+    assert decided(job(State.STALLED), Phase.FINISHING, Exit(0)).after.state == "finishing"
+
+
 def test_the_exit_marker_decides_for_a_job_that_looked_stalled():
     assert decided(job(State.STALLED), Phase.ENDED, Exit(0)).after.state == "succeeded"
 

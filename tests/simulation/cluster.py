@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from airflow_hpc.model.board import EVERY_WORKER
 from airflow_hpc.model.evidence import Claim, Exit, Heartbeat, Interruption, Markers, Phase, Status
 from airflow_hpc.model.states import Action, Reason
 from airflow_hpc.model.tokens import restart_token
@@ -173,7 +174,7 @@ class Cluster:
         ]
         if worker.packed:
             worker.busy_at = now
-        is_wanted = worker.allocation in board.keep or now - worker.busy_at < board.idle_timeout
+        is_wanted = {worker.allocation, EVERY_WORKER} & {*board.keep} or now - worker.busy_at < board.idle_timeout
         return bool(worker.packed) or (is_wanted and now - posted_at < board.abandoned_after)
 
     def _goes_on(self, payload):

@@ -10,7 +10,7 @@ from airflow_hpc.model.states import State
 from tests.simulation.world import RATES, Simulator
 
 # As a group, they start early, and do not keep the other workers waiting at the end.
-pytestmark = pytest.mark.xdist_group("simulation")
+pytestmark = [pytest.mark.xdist_group("simulation"), pytest.mark.timeout(900)]
 
 SEEDS = range(30)
 FINDINGS = ("stalled", "stuck", "submitting", "lost", "orphaned", "stray", "uncollected", "expired", "unreachable")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.shape import Shape
 
+EVERY_WORKER = "*"
+
 
 @dataclass(frozen=True)
 class Queue:
@@ -18,6 +20,8 @@ class Queue:
     jobs: Sequence[Job]
     on_board: bool = True
     """The workers of a run that an earlier release staged read no board, and find all of its jobs in one queue."""
+    warn_before: int | None = None
+    """For jobs with a checkpoint. 0 is the default."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,6 @@ class Board:
     idle_timeout: float
     abandoned_after: float
     keep: Sequence[str] = ()
-    """The allocations that stay although they are idle."""
+    """The allocations that stay although they are idle, or `EVERY_WORKER`."""
     drain: Sequence[str] = ()
     """Those that end the jobs that they have, and leave."""

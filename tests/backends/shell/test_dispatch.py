@@ -24,12 +24,12 @@ class Worker:
         self.limit = 3600
         (root / "lanes").mkdir()
 
-    def offer(self, run, count, priority=0, **shape):
+    def offer(self, run, count, priority=0, warn_before=None, **shape):
         folder = self.root / f"it's {run}"
         jobs = [Job("", run, n, "", attempt=Attempt(token=f"{len(self.queues)}t{n}")) for n in range(count)]
         for job in jobs:
             (folder / "attempts" / job.token).mkdir(parents=True)
-        self.queues.append(Queue(run, str(folder), priority, Shape(**shape), jobs))
+        self.queues.append(Queue(run, str(folder), priority, Shape(**shape), jobs, warn_before=warn_before))
         self.post()
 
     def post(self, **keys):
@@ -154,3 +154,14 @@ def test_when_a_worker_leaves(worker, board, later, why):
     worker.look()
     worker.look(later)
     assert why in worker.leaves if why else worker.leaves is None
+
+
+@pytest.mark.parametrize(
+    ("warn_before", "left", "is_taken"),
+    [(None, 100, True), (0, 500, False), (0, 700, True), (60, 100, False), (60, 200, True), (3000, 3400, True)],
+)
+def test_no_segment_starts_that_would_be_warned_at_once(worker, warn_before, left, is_taken):
+    worker.post(keep=["*"])
+    worker.look()
+    worker.offer("A", 1, warn_before=warn_before)
+    assert bool(worker.look(later=worker.limit - left)) == is_taken

@@ -132,3 +132,10 @@ def test_memory_goes_on_growing_in_later_segments_as_far_as_up_to(lab, up_to, gi
     retry = {"attempts": 2, "grow": 2, "up_to": up_to}
     plan = lab.plan("true", resources={"memory": "8GB", "walltime": "1h"}, checkpoint={"segments": 20}, retry=retry)
     assert [variant.memory_bytes // GB for variant in ladder(plan, "out_of_memory")] == gigabytes
+
+
+def test_a_job_grows_no_larger_than_a_pilot_that_scheduler_args_have_sized(lab):
+    lab.configure(scheduler="slurm", pilots={"p": {"resources": {"cpus": 2}, "scheduler_args": "--mem=10G --time=60"}})
+    plan = lab.plan("true", pilot="p", resources={"memory": "6GB", "walltime": "40m"}, retry={"attempts": 3, "grow": 2})
+    largest = ladder(plan, "out_of_memory")[-1].memory_bytes, ladder(plan, "walltime")[-1].walltime_s
+    assert largest == (10 * GB, 3600)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from pathlib import Path
 
 import psutil
@@ -105,13 +106,15 @@ def test_a_worker_that_no_poll_has_seen_start_is_not_taken_for_a_queued_one(lab,
 
 
 def test_the_reaper_keeps_min_warm_and_a_worker_that_hears_nothing_leaves(lab):
-    pilot(lab, min=1)
+    pilot(lab, min=1, idle_timeout=0)
     assert lab.reap() == []
-    assert len(lab.workers()) == 1
-    # Only a worker that a poll has seen start is kept, so until then it must not be idle for too long.
-    lab.poll_until(lambda: states(lab.workers()) == ["running"])
+    [worker] = lab.workers()
+    # No poll has seen it start, and it stays all the same.
+    wait_until((lab.attempt_folder(worker) / "lanes").exists)
+    time.sleep(2)
+    assert not (lab.attempt_folder(worker) / "exit").exists()
     pilot(lab, min=1, idle_timeout=0, abandoned_after=4)
-    lab.poll_for(5)
+    lab.poll_for(3)
     [worker] = lab.workers()
     assert worker.state == "running"
     wait_until((lab.attempt_folder(worker) / "exit").exists)
@@ -187,6 +190,16 @@ def test_each_job_has_its_own_walltime_and_leaves_no_process_behind(lab):
     assert [job.reason for job in lab.finish(job_set)] == ["walltime", None, None]
     assert [is_gone(int(pid)) for pid in lab.payload_runs()] == [True] * 3
     assert states(lab.workers()) == ["running"]
+
+
+def test_a_job_that_outlasts_a_worker_of_its_own_walltime_has_run_out_of_time(lab):
+    [job] = lab.finish(lab.submit(COUNT_RUN + "sleep 100", submit_as="packed", resources={"walltime": 8}))
+    assert (job.reason, job.attempt.number, len(lab.payload_runs())) == ("walltime", 1, 1)
+
+
+def test_an_exclusive_job_counts_all_the_cores_of_its_node(lab):
+    pilot(lab, cpus=4)
+    assert lab.finish(submit(lab, "true", resources={"exclusive": True}))[0].attempt.cpus == 4
 
 
 def test_the_job_of_a_killed_lane_is_tried_again_in_the_same_worker(slurm_lab):

@@ -99,10 +99,8 @@ def test_a_stalled_job_whose_batch_job_is_gone_fails_at_once(lab, slurm):
     job_set = lab.submit(SLEEP)
     frozen = processes(lab, job_set)
     send_signal(frozen, signal.SIGSTOP)
-    [job] = lab.wait_for(job_set, "stalled")
+    lab.wait_for(job_set, "stalled")
     send_signal(frozen, signal.SIGKILL)
-    # A batch job that Slurm is still completing has not gone.
-    wait_until(lambda: job.batch_id not in slurm.run("squeue", "-h", "-o", "%i").split())
     assert ending(*lab.finish(job_set)) == ("failed", "stalled")
 
 

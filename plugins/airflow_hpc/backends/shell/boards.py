@@ -3,9 +3,10 @@
 A set's directory has a queue for each shape of its jobs, with a line `TOKEN WALLTIME` for each. A pool's has `board`:
 
     board SERIAL IDLE_TIMEOUT ABANDONED_AFTER
-    keep ALLOCATION
+    keep ALLOCATION                                                                   * is every one
     drain ALLOCATION
     queue FILE SET PRIORITY NODES CPUS RANKS GPUS MEGABYTES WALLTIME DIRECTORY        0 cpus are all of a node's
+    warn FILE SECONDS                                                                 of a queue with a checkpoint
 
 Workers outlive an upgrade, so a later release may add kinds of line, and must keep these.
 """
@@ -36,6 +37,7 @@ def _queue_line(queue: Queue) -> str:
 def board_text(board: Board) -> str:
     lines = [f"board {new_token()} {math.ceil(board.idle_timeout)} {math.ceil(board.abandoned_after)}"]
     lines += [*(f"keep {token}" for token in board.keep), *(f"drain {token}" for token in board.drain)]
+    lines += [f"warn {_file_name(one)} {one.warn_before}" for one in board.queues if one.warn_before is not None]
     return "\n".join([*lines, *map(_queue_line, board.queues), ""])
 
 

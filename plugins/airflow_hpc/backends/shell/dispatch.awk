@@ -74,8 +74,9 @@ function read_board(    board, most_used, set, i, status) {
             if ($2 != serial) { serial = $2; heard_at = now; split("", passed) }
             idle_timeout = $3; abandoned_after = $4; is_kept = is_drained = 0
         }
-        if ($1 == "keep" && $2 == allocation) is_kept = 1
+        if ($1 == "keep" && ($2 == allocation || $2 == "*")) is_kept = 1
         if ($1 == "drain" && $2 == allocation) is_drained = 1
+        if ($1 == "warn") least_time[$2] = least_for_segment($3 + 0)
         if ($1 != "queue") continue
         queues++
         name[queues] = $2; owner[queues] = $3; rank[queues] = $4 + 0; job_nodes[queues] = $5 + 0
@@ -86,6 +87,18 @@ function read_board(    board, most_used, set, i, status) {
         if (!($3 in used)) used[$3] = most_used + 0
         is_on_board[$3] = is_on_board[$2] = 1
     }
+}
+
+# A segment that is warned as soon as it begins is wasted.
+function least_for_segment(warn_before,    wanted, most) {
+    wanted = 2 * (warn_before ? warn_before : 300)
+    most = int((limit + warn_before) / 2)
+    return wanted < most ? wanted : most
+}
+
+# For a job without a walltime.
+function expected_time(queue) {
+    return longest[queue] + 0 > least_time[queue] + 0 ? longest[queue] + 0 : least_time[queue] + 0
 }
 
 # Whether the queue has more unclaimed jobs than lanes that are on their way to them.
@@ -112,7 +125,7 @@ function could_ever_fit(q) {
 # A worker that has just begun takes a job that asks for all of its time.
 function has_time_for(q) {
     if (left < 0 || (now - began_at <= 2 && job_time[q] <= limit)) return 1
-    return (job_time[q] ? job_time[q] : longest[name[q]]) + 2 < left
+    return (job_time[q] ? job_time[q] : expected_time(name[q])) + 2 < left
 }
 
 function score(set) { return used[set] + QUANTUM * held[set] }
@@ -200,7 +213,7 @@ function start(q,    node, first, hosts, others, cores, devices, ids, file, posi
     put(file, "gpus", job_gpus[q]); put(file, "memory", job_memory[q])
     put(file, "core_ids", cores); put(file, "gpu_ids", devices)
     put(file, "host_cpus", cpus * twins[host[first]]); put(file, "worker_gpus", gpus)
-    put(file, "left", left); put(file, "job_time", job_time[q]); put(file, "longest", longest[name[q]] + 0)
+    put(file, "left", left); put(file, "job_time", job_time[q]); put(file, "longest", expected_time(name[q]))
     close(file)
     add_lane(lanes_made, name[q], owner[q], rank[q], job_nodes[q] * job_cpus[q], job_memory[q], substr(slots, 2))
     print "start", lanes_made

@@ -128,8 +128,6 @@ def make_plan(
         saved = {n: point.saved for n, point in enumerate(jobs) if point.saved and point.saved.cluster == plan.name}
         by_variant = list(zip(scripts, requests, strict=True))
         plan.payload = payload_of(definition, plan.surroundings, by_variant, inputs, saved, shares, idioms)
-    if inputs.copied and any(point.saved for point in jobs):
-        warnings.append("A job that goes on from a checkpoint keeps the inputs that it has. No new copy is made.")
     for one in (point.saved for point in jobs if point.saved and point.saved.cluster not in clusters):
         raise InputError(f"rerun_failed: the checkpoint of job {one.job_id} is on {one.cluster}, so run it there.")
     if arrays and "submit_as" not in experiment.model_fields_set:
@@ -141,7 +139,10 @@ def make_plan(
 def _room(definition: Definition, plan: ClusterPlan) -> growth.Room:
     experiment = definition.experiment
     pilot = plan.cluster.pilots.get(plan.surroundings.pilot or "")
-    worker = pilot.resources.over(plan.cluster.defaults) if pilot else experiment.workers.resources
+    worker = experiment.workers.resources
+    if pilot:
+        full = variants.pilot_variant(plan.cluster, pilot)
+        worker = Resources.model_construct(memory=full.memory_bytes, walltime=full.walltime_s)
     if experiment.checkpoint and 0 < (worker.walltime or 0) <= (experiment.checkpoint.warn_before or 0):
         raise definition.error(("checkpoint", "warn_before"), "it must be shorter than a worker's walltime.")
     return growth.Room(plan.dialect.scaled, worker)

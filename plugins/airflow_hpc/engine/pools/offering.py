@@ -12,6 +12,7 @@ from airflow_hpc.model.aside import Step
 from airflow_hpc.model.job import Job, Tracked
 from airflow_hpc.model.job_set import Placement, origin_of
 from airflow_hpc.model.rules.allocating import put_on_offer
+from airflow_hpc.model.shape import Shape
 
 LEAST_WINDOW = 2500
 _OFFERS_PER_ROUND_TRIP = 2500
@@ -29,12 +30,16 @@ async def offer_jobs(cycle: CycleContext, pool: Pool, can_glance: bool) -> bool:
     return len(pool.jobs) > before
 
 
+def _worker_shape(pool: Pool, run: Placement) -> Shape:
+    assert pool.terms
+    asked = pool.terms.resources
+    return Shape(asked.nodes or 1, asked.cpus or asked.ranks or 1) if run.pilot else run.variants[-1].shape
+
+
 def _window(pool: Pool, run: Placement) -> int:
     """Enough to show that every worker is needed."""
     assert pool.terms
-    asked = pool.terms.resources
-    cores = (asked.nodes or 1) * (asked.cpus or asked.ranks or 1) if run.pilot else run.variants[-1].shape.cores
-    return max(LEAST_WINDOW, 2 * cores * pool.terms.max)
+    return max(LEAST_WINDOW, 2 * _worker_shape(pool, run).cores * pool.terms.max)
 
 
 async def _offer(cycle: CycleContext, pool: Pool, run: Placement, window: float) -> None:
@@ -53,8 +58,8 @@ async def _offer(cycle: CycleContext, pool: Pool, run: Placement, window: float)
         return jobs
 
     while room > 0 and (waiting := await to_thread(next_jobs)):
-        now = cycle.ledger.now()
-        offered = await act.offer(cycle, run, [put_on_offer(job, run, cycle.clock, now) for job in waiting])
+        now, worker = cycle.ledger.now(), _worker_shape(pool, run)
+        offered = await act.offer(cycle, run, [put_on_offer(job, run, worker, cycle.clock, now) for job in waiting])
         cycle.aside.worked(Step.SUBMITTING, [run.set_id])
         pool.jobs += [job for job in offered if isinstance(job, Job)]
         room -= len(offered)

@@ -99,7 +99,9 @@ def queues_of(cycle: CycleContext, jobs: Iterable[Job]) -> list[Queue]:
     """Among equals a worker takes the first: the oldest run's, and of those the largest jobs."""
     queues = []
     for (set_id, shape), alike in _by_shape(cycle, filter(is_on_offer, jobs)).items():
-        run, priority = cycle.placements[set_id], cycle.sets[set_id].policy.priority
+        run, policy = cycle.placements[set_id], cycle.sets[set_id].policy
         alike.sort(key=lambda job: job.position)
-        queues.append(Queue(set_id, run.directory or "", priority, shape, alike, on_board=bool(run.pilot or run.pool)))
+        on_board = bool(run.pilot or run.pool)
+        warn_before = round(policy.checkpoint.warn_before or 0) if policy.checkpoint else None
+        queues.append(Queue(set_id, run.directory or "", policy.priority, shape, alike, on_board, warn_before))
     return sorted(queues, key=lambda queue: (cycle.sets[queue.set_id].created_at, -queue.shape.cores))

@@ -12,7 +12,7 @@ from airflow_hpc.engine.pools.offering import offer_jobs
 from airflow_hpc.engine.pools.pool import Pool, hand_out, pools_of, queues_of
 from airflow_hpc.engine.pools.scaling import scale_own, scale_pilot
 from airflow_hpc.model.aside import Step
-from airflow_hpc.model.board import Board
+from airflow_hpc.model.board import EVERY_WORKER, Board
 from airflow_hpc.model.errors import ClusterError, HpcError
 from airflow_hpc.model.evidence import Evidence, Markers
 from airflow_hpc.model.job import Job, Tracked, Worker
@@ -113,7 +113,7 @@ async def _post(cycle: CycleContext, pool: Pool, scaling: Scaling) -> None:
         queues_of(cycle, pool.jobs),
         max(pool.terms.idle_timeout, _WAIT_FOR_OFFERS_S * pool.has_more),
         pool.terms.abandoned_after,
-        keep=[worker.attempt.allocation or "" for worker in scaling.keep],
+        keep=[EVERY_WORKER] if scaling.keeps_all else [worker.attempt.allocation or "" for worker in scaling.keep],
         drain=[worker.attempt.allocation or "" for worker in scaling.drain],
     )
     complaints = await act.post(cycle, board)

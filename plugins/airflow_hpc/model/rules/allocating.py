@@ -7,6 +7,7 @@ from airflow_hpc.model.allocation import Allocation, Cargo
 from airflow_hpc.model.job import Job, Tracked
 from airflow_hpc.model.job_set import Placement, Variant
 from airflow_hpc.model.rules.decision import Decision
+from airflow_hpc.model.shape import Shape
 from airflow_hpc.model.states import State
 from airflow_hpc.model.tokens import new_token
 
@@ -41,9 +42,11 @@ def index_of(member: Tracked, variant: Variant, position: int) -> int:
     return int(member.params[variable]) if variable and isinstance(member, Job) else position
 
 
-def put_on_offer(waiting: Tracked, placement: Placement, clock: float, now: float) -> Decision:
+def put_on_offer(waiting: Tracked, placement: Placement, worker: Shape, clock: float, now: float) -> Decision:
     """No worker learns of its token before this is recorded, so there is no step between."""
-    decision = _reserve(waiting, placement, clock, now)
+    decision, variant = _reserve(waiting, placement, clock, now), placement.variants[waiting.variant]
+    if variant.exclusive:
+        decision.attempt.cpus = variant.shape.inside(worker).cores
     decision.move(
         State.QUEUED, f"offered to the pilot {placement.pilot}" if placement.pilot else "offered to the workers"
     )

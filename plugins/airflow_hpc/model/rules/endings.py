@@ -11,6 +11,8 @@ from airflow_hpc.model.rules.decision import Decision
 from airflow_hpc.model.rules.usage import amounts, asked_and_used
 from airflow_hpc.model.states import Action, Reason, State
 
+_WORKERS_HEAD_START_S = 5
+
 
 class Ending(NamedTuple):
     state: State
@@ -118,6 +120,8 @@ def conclude(decision: Decision, ending: Ending, context: RuleContext, worker_di
     after = decision.after
     requested = after.request_reason if after.request is Action.CANCEL else None
     if isinstance(after, Job):
+        if worker_died and _has_had_its_time(after):
+            ending, worker_died = _BY_WRAPPER[Interruption.WALLTIME], False
         ending = _for_a_long_job(after, ending, context, worker_died)
     ended_by_itself = ending.reason in (None, Reason.EXIT_CODE)
     if requested and not ended_by_itself:
@@ -135,6 +139,12 @@ def conclude(decision: Decision, ending: Ending, context: RuleContext, worker_di
         segments.go_on(decision, after)
     elif requested not in (Reason.USER, Reason.ORPHANED):
         _try_again(decision, after, context, worker_died and not requested)
+
+
+def _has_had_its_time(job: Job) -> bool:
+    """A worker with the walltime of one job began a little before it, and so reaches that limit first."""
+    limit, used = job.attempt.walltime_limit_s, job.attempt.walltime_s
+    return bool(limit and used and used >= limit - min(max(_WORKERS_HEAD_START_S, limit / 100), limit / 2))
 
 
 def _for_a_long_job(job: Job, ending: Ending, context: RuleContext, worker_died: bool) -> Ending:

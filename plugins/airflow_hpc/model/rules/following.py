@@ -123,6 +123,8 @@ def _follow_status(decision: Decision, seen: Evidence, context: RuleContext, sho
             _follow_queue(decision, status)
             if seen.throttled and context.clock - after.state_clock > context.cluster.reaper.queued_after / 2:
                 after.state_clock = context.clock
+    elif after.state is State.STALLED and status.phase is Phase.FINISHING and not (seen.markers.exit or after.request):
+        pass  # It has shown no life, so it ends as a stalled job, whether or not a poll falls into this moment.
     elif seen.markers.exit or status.phase is Phase.FINISHING:
         decision.move(State.FINISHING, "its script has ended")
     elif _is_suspended(decision, seen, shows_suspension):

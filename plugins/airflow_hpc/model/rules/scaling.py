@@ -49,6 +49,8 @@ class Scaling:
     """They have not started."""
     keep: Sequence[Worker] = ()
     drain: Sequence[Worker] = ()
+    keeps_all: bool = False
+    """The pool is short of its `min`. A worker that starts before the next look must not leave for being idle."""
 
 
 def scale(hands: Sequence[Hand], demand: Sequence[Demand], full: Shape, pilot: Pilot, now: float) -> Scaling:
@@ -75,6 +77,7 @@ def scale(hands: Sequence[Hand], demand: Sequence[Demand], full: Shape, pilot: P
         dismiss=[hand.worker for hand in unwanted if not hand.has_started],
         keep=[hand.worker for hand in warm[: pilot.min]],
         drain=[hand.worker for hand in unwanted if hand.has_started],
+        keeps_all=sum(hand.has_started for hand in lasting) < pilot.min,
     )
 
 
