@@ -69,6 +69,10 @@ def test_one_freak_run_in_a_short_history_hides_no_regression(history):
     assert verdicts([88], history) == ["regressed"]
 
 
+def test_three_noisy_runs_have_no_freak():
+    assert verdicts([100], [108, 90, 111]) == ["ok"]
+
+
 def test_a_tolerance_replaces_the_default_band():
     assert verdicts([97], [100] * 5, tolerance="1%") == ["regressed"]
     assert verdicts([85], [100] * 5, tolerance="20%") == ["ok"]

@@ -57,3 +57,10 @@ def test_any_values_give_a_plot_or_none_and_text_stays_text(view, values):
 def test_a_param_that_changes_along_the_way_starts_another_line():
     found = points({(1, "coarse"): 8, (2, "coarse"): 4, (4, "fine"): 32, (8, "fine"): 16})
     assert [sweeps.scaling(found, "N", "m")[id(one)]["efficiency"] for one in found] == [100] * 4
+
+
+def test_nodes_that_follow_the_ranks_start_no_other_line():
+    found = points({(16, 1): 8, (32, 1): 4, (64, 2): 2})
+    for one in found:
+        one.jobs[0].provenance = {"resources": {"nodes": one.params["KIND"]}}
+    assert [sweeps.scaling(found, "N", "m")[id(one)]["speed-up"] for one in found] == [1, 2, 4]

@@ -79,7 +79,9 @@ def _without_a_freak(values: Sequence[float], margin: float) -> Sequence[float]:
     middle = median(values)
     furthest = max(range(len(values)), key=lambda position: abs(values[position] - middle))
     rest = [*values[:furthest], *values[furthest + 1 :]]
-    return rest if abs(values[furthest] - middle) > max(2 * (max(rest) - min(rest)), margin) else values
+    # Two values are often close by chance, so it takes more to tell a freak from the noise beside them.
+    least = max(3 * (max(rest) - min(rest)), margin * (4 if len(rest) == 2 else 1))
+    return rest if abs(values[furthest] - middle) > least else values
 
 
 def _noise(values: Sequence[float], margin: float) -> float:

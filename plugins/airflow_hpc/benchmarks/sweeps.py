@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Literal
@@ -69,7 +69,7 @@ def _lines(points: Sequence[Point], x: str, y: str) -> dict[str, list[tuple[Poin
     others = [
         name
         for name in (points[0].params if points else ())
-        if name == "cluster" != x or not _is_one_to_one({(point.params[x], point.params[name]) for point in points})
+        if name == "cluster" != x or not _goes_with(points, name, x)
     ]
     for point in points:
         if (metric := point.metrics.get(y)) and drawable(metric.value):
@@ -77,10 +77,15 @@ def _lines(points: Sequence[Point], x: str, y: str) -> dict[str, list[tuple[Poin
     return lines
 
 
-def _is_one_to_one(pairs: Collection[tuple[Scalar, Scalar]]) -> bool:
-    """Or the second is the same throughout, as among the points that a filter has left."""
-    firsts, seconds = (len(set(side)) for side in zip(*pairs, strict=True))
-    return firsts == len(pairs) and seconds in (1, firsts)
+def _goes_with(points: Sequence[Point], name: str, x: str) -> bool:
+    """One that changes only now and then along `x` makes another problem, unless it sizes the job, as nodes do."""
+    pairs = {(point.params[x], point.params[name]) for point in points}
+    sizes, values = (len(set(side)) for side in zip(*pairs, strict=True))
+    asked = [(point.params[name], point.jobs[0].provenance.get("resources", {})) for point in points]
+    is_a_resource = any(
+        all(value == own.get(key) for value, own in asked) for key in ("nodes", "cpus", "ranks", "gpus")
+    )
+    return sizes == len(pairs) and (values in (1, sizes) or is_a_resource)
 
 
 def why_no_scaling(points: Sequence[Point], x: str, y: str) -> str | None:
