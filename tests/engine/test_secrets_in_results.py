@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.study import Study
+
 
 def result_with(lab, secret, command, **keys):
     result = lab.result(command, secrets={"DB": {"variable": "db"}}, secret_values={"DB": secret}, **keys)
@@ -27,12 +29,22 @@ def test_a_metric_is_found_beside_it(lab):
     assert (result.state, [metric.value for metric in result.jobs[0].metrics.values()]) == ("succeeded", [9, 7])
 
 
-def test_a_value_with_its_digits_is_missing_and_not_cut_short(lab):
-    [job] = result_with(lab, "2701799", 'echo "took 1$DB.5"', metrics={"t": {"pattern": r"took ([\d.]+)"}}).jobs
-    assert (job.metrics["t"].verdict, job.problems) == (
-        "missing",
-        ["metric 't' is missing: its value has the digits of a secret"],
-    )
+def test_a_value_is_whole_unless_it_is_the_secret(lab):
+    metrics = {"t": {"pattern": r"took ([\d.]+)"}, "id": {"pattern": r"id (\S+)"}}
+    keys = {"secrets": {"DB": {"variable": "db"}}, "secret_values": {"DB": "027017"}, "metrics": metrics}
+    [job] = lab.result('echo "took 1$DB.5 id $DB"', **keys).jobs
+    assert [metric.value for metric in job.metrics.values()] == [1027017.5, None]
+    assert job.problems == ["metric 'id' is missing: its value is a secret"]
+
+
+def test_a_step_does_not_show_it_from_the_log_of_another(lab):
+    steps = {
+        "a": {"command": 'echo "$DB" >slurm-1.out', "secrets": {"DB": {"variable": "db"}}, "outputs": "slurm-1.out"},
+        "b": {"needs": "a", "command": "cat a/*"},
+    }
+    study = Study(lab, steps)
+    study.secret_values = {"DB": "postgres"}
+    assert Path(study.run().jobs[1].stdout).read_text() == "********\n"
 
 
 def test_a_complaint_quotes_no_part_of_it(lab):

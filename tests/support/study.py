@@ -17,7 +17,7 @@ class Study:
     def __init__(self, lab, steps, run_id="study", rerun_failed=None, values=None, **keys):
         keys = {"name": "study", "cluster": "test", "env": {"RUNS": str(lab.runs_file)}, "steps": steps, **keys}
         self.lab, self.whole, self.sets, self.plans = lab, definition_from(keys, lab.folder), {}, {}
-        self._run_id, self._rerun_failed = run_id, rerun_failed
+        self._run_id, self._rerun_failed, self.secret_values = run_id, rerun_failed, {}
         self._values = choose_values(self.whole.experiment.all_params, values or {})
 
     def _owner(self, name):
@@ -35,7 +35,7 @@ class Study:
             )
         clusters = {one: lab.engine.cluster(one) for one in definition.experiment.cluster}
         plan = self.plans[name] = make_plan(definition, points, clusters, checkout and checkout.files)
-        plan.step = record
+        plan.step, plan.secrets = record, {name: self.secret_values[name] for name in definition.experiment.secrets}
         plan.source = source_to_record(lab.ledger, checkout and checkout.provenance, record.needs.values())
         job_set = self.sets[name] = lab.run(recording.record_set(lab.engine, plan, owner, {}))
         lab.sets.append(job_set)

@@ -9,6 +9,7 @@ from typing import Protocol
 from airflow_hpc.backends.files import Circumstances, Destination, Downloaded, Flaw, Listing, LogFile, Tail
 from airflow_hpc.model.allocation import Allocation
 from airflow_hpc.model.board import Board
+from airflow_hpc.model.checkpoint import Saved
 from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.errors import ClusterError, HpcError, InputError
 from airflow_hpc.model.evidence import History, Markers, Receipt, Status
@@ -102,6 +103,9 @@ class Backend(Protocol):
         """Its absolute path, once the work root exists, as the inputs that should be on the cluster do."""
 
     async def stage(self, directory: str, set_id: str, payload: Payload) -> Provenance: ...
+
+    async def take_over_checkpoints(self, directory: str, saved: Mapping[int, Saved]) -> None:
+        """Moves them into the staged directory, by the position of the job that goes on from each."""
 
     async def expire_shared_inputs(self, dry_run: bool) -> dict[str, bool]:
         """Removes those that no run has used for long enough. Returns, by path, whether each has expired."""

@@ -58,6 +58,8 @@ class StepOfRun:
     """How many jobs that makes."""
     replaces: list[int] = field(default_factory=list)
     """The number, among those, of each of its own jobs."""
+    must_pass: list[int] = field(default_factory=list)
+    """The positions of its jobs that run again for a metric's sake. Their failure is not tolerated."""
 
     @property
     def readers(self) -> list[str]:

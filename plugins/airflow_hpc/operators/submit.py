@@ -128,10 +128,12 @@ class HpcSubmitOperator(EngineOperator):
         if self.cluster:
             return [self.cluster]
         usual = chosen_clusters(experiment, context["params"].get("cluster") if may_choose else None)
-        if not earlier or (may_choose and (context["dag_run"].conf or {}).get("cluster")):
+        if not earlier:
             return usual
         # Whoever runs a command can edit the file too.
         allowed = None if OWNER_PROCESS_VARIABLE in os.environ else experiment.allowed_clusters
+        if may_choose and (context["dag_run"].conf or {}).get("cluster"):
+            allowed = []  # The choice stands.
         return clusters_again(engine.ledger, earlier, usual, allowed)
 
     async def _plan_points(

@@ -19,6 +19,7 @@ from airflow_hpc.backends.shell.software import Software
 from airflow_hpc.backends.shell.staging import staged_texts
 from airflow_hpc.backends.shell.tails import read_tails
 from airflow_hpc.backends.shell.upload import upload
+from airflow_hpc.model.checkpoint import Saved
 from airflow_hpc.model.cluster import Cluster
 from airflow_hpc.model.evidence import Reply
 from airflow_hpc.model.job_set import JobSet, Provenance
@@ -60,8 +61,10 @@ class ShellFiles(ABC):
         for one in shared:
             fate = "was sent" if await shared_inputs.provide(self.shell, directory, one) else "is there already"
             log.info("The shared input %s %s.", next(iter(one.files)) + ", …" * (len(one.files) > 1), fate)
-        await directories.take_over_checkpoints(self.shell, directory, payload.saved)
         return provenance
+
+    async def take_over_checkpoints(self, directory: str, saved: Mapping[int, Saved]) -> None:
+        await directories.take_over_checkpoints(self.shell, directory, saved)
 
     async def expire_shared_inputs(self, dry_run: bool) -> dict[str, bool]:
         return await shared_inputs.expire(self.shell, self.cluster.work_root, self.cluster.keep.shared_inputs, dry_run)

@@ -52,7 +52,7 @@ def chosen_clusters(experiment: Experiment, choice: object) -> list[str]:
 
 
 def clusters_again(ledger: Ledger, earlier: JobSet, usual: list[str], allowed: Collection[str] | None) -> list[str]:
-    """For a run that goes on from another, and names no cluster. With `allowed` as `None`, any is."""
+    """A run that goes on from another stays where that was, if that is `allowed`. With `None`, any cluster is."""
     before = [placement.cluster for placement in ledger.sets.placements([earlier.id])]
     if set(before) == set(usual):
         return usual

@@ -15,6 +15,7 @@ from airflow_hpc.engine.planning.fingerprints import fingerprints, inputs_of_res
 from airflow_hpc.engine.planning.needs import bring_needs
 from airflow_hpc.engine.planning.plan import ClusterPlan, Plan
 from airflow_hpc.engine.results import masking
+from airflow_hpc.engine.results.steps import continued_sets
 from airflow_hpc.model.errors import ClusterError, InputError
 from airflow_hpc.model.job import Job, job_id
 from airflow_hpc.model.job_set import JobSet, Owner, Placement
@@ -114,7 +115,7 @@ async def _stage(engine: Engine, job_set: JobSet, plan: Plan, place: ClusterPlan
     # Nothing has been submitted, so the requests are this try's, as the scripts are. An upgrade may have come between.
     placement.variants, placement.pilot, placement.pool = place.variants, place.surroundings.pilot, place.pool
     payload = place.payload
-    if hidden := [*plan.secrets.values(), *await _earlier_secrets(engine, place)]:
+    if hidden := [*plan.secrets.values(), *await _earlier_secrets(engine, job_set, place)]:
         placement.mask_key = placement.mask_key or masking.new_key()
         payload = replace(payload, secrets=plan.secrets, masks=masking.sealed(hidden, placement.mask_key))
     sets.update_placement(placement, "directory", "variants", "pilot", "pool", "mask_key")
@@ -122,18 +123,23 @@ async def _stage(engine: Engine, job_set: JobSet, plan: Plan, place: ClusterPlan
         engine.ledger.leases.set(place.name, shared_used_at=engine.ledger.now())
     software = await backend.stage(placement.directory, job_set.id, payload)
     placement.provenance = {**software, **await asyncio.to_thread(fingerprints, payload), "source": plan.source}
-    if payload.saved:
-        placement.provenance["resumed"] = inputs_of_resumed(engine.ledger, payload, placement.provenance["inputs"])
     if job_set.step and job_set.step.needs:
         await bring_needs(engine, placement, job_set.step.needs)
+    if payload.saved:
+        placement.provenance["resumed"] = inputs_of_resumed(engine.ledger, payload, placement.provenance["inputs"])
+        # Last, since no later run looks for a checkpoint in a directory that was not staged whole.
+        await backend.take_over_checkpoints(placement.directory, payload.saved)
     placement.staged = True
     sets.update_placement(placement, "staged", "provenance")
 
 
-async def _earlier_secrets(engine: Engine, place: ClusterPlan) -> list[str]:
-    """A checkpoint brings its log along."""
+async def _earlier_secrets(engine: Engine, job_set: JobSet, place: ClusterPlan) -> list[str]:
+    """A checkpoint brings its log along, and a needed step's outputs may be logs, unmasked on their own cluster."""
+    needs = list(job_set.step.needs.values()) if job_set.step else []
+    set_ids = {*(one.set_id for one in place.payload.saved.values()), *needs}
+    set_ids |= {set_id for need in needs for set_id in continued_sets(engine.ledger, engine.ledger.sets.get(need))}
     secrets = []
-    for earlier in engine.ledger.sets.placements(list({one.set_id for one in place.payload.saved.values()})):
+    for earlier in engine.ledger.sets.placements(list(set_ids)):
         with suppress(masking.NoMasksError):  # Taking over a directory that is gone fails in better words.
             masks = await masking.masks_of(engine, earlier) if earlier.cluster == place.name else None
             secrets += masks.secrets if masks else []

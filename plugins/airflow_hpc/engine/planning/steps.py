@@ -1,5 +1,6 @@
 """Planning one step of a run, once the steps that it needs have ended."""
 
+import logging
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,14 +9,17 @@ from airflow_hpc.config.experiments import Definition
 from airflow_hpc.config.sweep_table import MAX_BYTES, read_sweep_table
 from airflow_hpc.engine.planning.choices import points_again, refuse_other_values
 from airflow_hpc.engine.planning.plan import Point, all_points
-from airflow_hpc.engine.results.steps import current_steps, jobs_of_step
+from airflow_hpc.engine.results.steps import continued_sets, current_steps, jobs_of_step
 from airflow_hpc.engine.results.store import open_stored
 from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.base import Scalar
 from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import JobSet, Owner
 from airflow_hpc.model.states import State
 from airflow_hpc.model.steps import StepOfRun, SweepFrom
+
+log = logging.getLogger(__name__)
 
 
 def step_to_run(
@@ -50,16 +54,14 @@ def step_to_run(
         is_sweep=rows is not None or bool(experiment.swept_names),
         values=dict(values),
     )
-    if (before := earlier.get(name)) and _has_the_same_inputs(before, needs):
-        results = jobs_of_step(ledger, before)
-        # Those that an even earlier run had left are all in `before`.
-        numbers = {job.id: number for number, job in enumerate(results) if not job.passed}
-        left = [job for job in ledger.jobs.of_set(before.id) if job.id in numbers]
+    before = earlier.get(name)
+    if before and _has_the_same_inputs(ledger, before, needs):
         if before.policy.ranges != experiment.ranges:
             raise InputError(f"rerun_failed: the ranges of the step {name} have changed since {rerun_failed!r}.")
-        points = points_again(ledger, owner, before, left, experiment)
-        replaces = [numbers[job.id] for job in left]
-        return definition, points, replace(record, continues=before.id, whole_size=len(results), replaces=replaces)
+        left, record = _what_is_left(ledger, before, record)
+        return definition, points_again(ledger, owner, before, left, experiment), record
+    if before and before.policy.checkpoint and any(job.has_a_checkpoint for job in ledger.jobs.of_set(before.id)):
+        log.warning("rerun_failed: the step %s has new inputs, so it does not go on from its checkpoints.", name)
     return definition, [] if rows == [] else all_points(experiment, study.values_for(experiment, values)), record
 
 
@@ -86,9 +88,42 @@ def _earlier_run(ledger: Ledger, owner: Owner, run_id: object) -> dict[str, JobS
     has_all = all(one.step and one.step.graph.keys() <= earlier.keys() for one in earlier.values())
     if has_all and all(job.passed for one in earlier.values() for job in jobs_of_step(ledger, one)):
         raise InputError(f"rerun_failed: every job of the run {run_id!r} succeeded.")
-    return earlier
+    return _with_steps_not_reached(ledger, owner, earlier)
 
 
-def _has_the_same_inputs(before: JobSet, needs: Mapping[str, JobSet]) -> bool:
-    unchanged = {name: one.step and not one.size and one.step.continues for name, one in needs.items()}
-    return before.step is not None and before.step.needs == unchanged
+def _with_steps_not_reached(ledger: Ledger, owner: Owner, steps: dict[str, JobSet]) -> dict[str, JobSet]:
+    """A rerun may have been cut short. The steps that it never got to are as the run before it left them."""
+    continued = [ledger.sets.get(one.step.continues) for one in steps.values() if one.step and one.step.continues]
+    if not continued:
+        return steps
+    before = current_steps(ledger, owner, max(continued, key=lambda one: one.created_at).owner.run_id)
+    # The id of a run that was deleted may have been given to a later one.
+    last = max(one.created_at for one in steps.values())
+    collected = {name: one for name, one in before.items() if one.collected_at and one.created_at < last}
+    return _with_steps_not_reached(ledger, owner, collected) | steps
+
+
+def _has_the_same_inputs(ledger: Ledger, before: JobSet, needs: Mapping[str, JobSet]) -> bool:
+    then = {name: _origin(ledger, set_id) for name, set_id in before.step.needs.items()} if before.step else None
+    return then == {name: _origin(ledger, one.id) for name, one in needs.items()}
+
+
+def _origin(ledger: Ledger, set_id: str) -> str:
+    """The set that last added to a step's outputs. A tolerated failure that fails again adds nothing."""
+    chain = [set_id, *continued_sets(ledger, ledger.sets.get(set_id))]
+    counts = ledger.jobs.counts(chain)
+    return next((one for one in chain if counts[one][State.SUCCEEDED]), chain[-1])
+
+
+def _what_is_left(ledger: Ledger, before: JobSet, record: StepOfRun) -> tuple[list[Job], StepOfRun]:
+    """The jobs that run again. Those that an even earlier run had left are all in `before`."""
+    results, owed = jobs_of_step(ledger, before), set(before.step.must_pass if before.step else ())
+    numbers = {job.id: number for number, job in enumerate(results) if not job.passed}
+    left = [job for job in ledger.jobs.of_set(before.id) if job.id in numbers]
+    return left, replace(
+        record,
+        continues=before.id,
+        whole_size=len(results),
+        replaces=[numbers[job.id] for job in left],
+        must_pass=[n for n, job in enumerate(left) if job.state is State.SUCCEEDED or job.position in owed],
+    )

@@ -88,17 +88,21 @@ def judge_metrics(
     readings: Mapping[str, Reading],
     history: Sequence[Sample],
     own_sets: Collection[str],
+    kept: Sequence[JobResult] = (),
 ) -> list[Sample]:
     """Fills in each valid job's metrics. Returns the run's samples, one for each point and metric.
 
     A regression tells only of `own_sets`, since its readers may have no right to the runs of another DAG.
+    `kept` jobs are from an earlier run that this one finishes. They count among their point's repeats.
     """
     baselines = _baselines(job_set, history)
     repeats: dict[tuple[str, str], list[JobResult]] = defaultdict(list)
     for result in results:
         if result.state is State.SUCCEEDED and job_set.policy.metrics:
             repeats[result.cluster, point_key(result.point)].append(result)
-    samples, of_series = [], defaultdict(list)
+    samples, of_series, kept_repeats = [], defaultdict(list), defaultdict(list)
+    for job in kept:
+        kept_repeats[job.cluster, point_key(job.point)].append(job.metrics)
     for sample in (sample for sample in history if sample.set_id in own_sets):
         of_series[sample.cluster, point_key(sample.params), sample.metric].append(sample)
     for (cluster, point), jobs in repeats.items():
@@ -106,6 +110,7 @@ def judge_metrics(
         facts = {name: fact for name, fact in facts_of(jobs).items() if not name.startswith("params.")}
         for name, metric in job_set.policy.metrics.items():
             measured = [readings[job.id].values.get(name, Measurement(None)) for job in jobs]
+            measured += [Measurement(own[name].value) for own in kept_repeats[cluster, point] if name in own]
             series = jobs[0].series_of(name)
             earlier = baselines[cluster, point, series][-HISTORY_LENGTH:]
             judged = judge(metric, measured, cluster, jobs[0].params, earlier)
@@ -116,7 +121,7 @@ def judge_metrics(
                 regression = explain(with_labels(facts, job_set.labels), before, baseline)
                 for outcome in regressed:
                     outcome.regression = regression
-            for job, outcome in zip(jobs, judged, strict=True):
+            for job, outcome in zip(jobs, judged, strict=False):
                 job.metrics[name] = outcome
             values = [outcome.value for outcome in judged if outcome.value is not None]
             shared = next((outcome for outcome in judged if outcome.value is not None), judged[0])
@@ -149,7 +154,8 @@ def _baselines(job_set: JobSet, history: Sequence[Sample]) -> dict[tuple[str, st
 def run_result(job_set: JobSet, results: list[JobResult], url: str) -> RunResult:
     unsuccessful = [result for result in results if result.state is not State.SUCCEEDED]
     metrics_hold = not any(metric.verdict.fails for result in results for metric in result.metrics.values())
-    ranges = job_set.policy.ranges
+    must_pass, ranges = job_set.step.must_pass if job_set.step else [], job_set.policy.ranges
+    is_tolerated = job_set.tolerates(len(unsuccessful)) and all(results[position].passed for position in must_pass)
     run = RunResult(
         experiment=job_set.experiment,
         run_id=job_set.owner.run_id,
@@ -159,7 +165,7 @@ def run_result(job_set: JobSet, results: list[JobResult], url: str) -> RunResult
         url=url,
         ranges=coverage_of(results, ranges.items, job_set.step.name if job_set.step else None) if ranges else [],
     )
-    if metrics_hold and job_set.tolerates(len(unsuccessful)):
+    if metrics_hold and is_tolerated:
         run.state = "succeeded"
     elif metrics_hold and all(result.state is State.CANCELLED for result in unsuccessful):
         run.state = "cancelled"

@@ -20,6 +20,7 @@ from airflow_hpc.engine.results import assess
 from airflow_hpc.engine.results.gather import JobFiles, Patience, gather_files
 from airflow_hpc.engine.results.offspring import describe, list_users
 from airflow_hpc.engine.results.provenance import provenance_of
+from airflow_hpc.engine.results.steps import kept_jobs
 from airflow_hpc.engine.results.store import RESULT_FILE, ResultFolder, stored_result
 from airflow_hpc.ledger.unreadable import need_readable
 from airflow_hpc.model.aside import Step
@@ -159,7 +160,8 @@ def _conclude(engine: Engine, job_set: JobSet, assessed: _Assessed, store: Resul
         attrgetter("owner.installation", "owner.dag_id"),
     )
     own_sets = {set_id for set_id, one in earlier.items() if whose(one) == whose(job_set)}
-    samples = assess.judge_metrics(job_set, results, readings, history, own_sets)
+    kept = kept_jobs(ledger, job_set) if job_set.policy.metrics and results else []
+    samples = assess.judge_metrics(job_set, results, readings, history, own_sets, kept)
     run = assess.run_result(job_set, results, store.url_of(RESULT_FILE))
     # What a job that failed would have used is not known, and a last segment is as short as it happens to be.
     is_telling = run.state == "succeeded" and all(result.state is State.SUCCEEDED for result in results)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from airflow_hpc.benchmarks.measurement import read_number
 from airflow_hpc.benchmarks.reading import Reading, read_job
 from airflow_hpc.engine.results.gather import JobFiles
 from airflow_hpc.model.measures import Check, Metric
-from airflow_hpc.model.secrets import Masks
+from airflow_hpc.model.secrets import SHORTEST_MASKED, Masks
 
 
 def read_with_secrets(checks: Sequence[Check], metrics: Mapping[str, Metric], files: JobFiles, masks: Masks) -> Reading:
@@ -17,10 +18,11 @@ def read_with_secrets(checks: Sequence[Check], metrics: Mapping[str, Metric], fi
         masked = read_job(checks, metrics, files)
         reading.problems = _worded(reading.problems, masked.problems, "a check fails on text that holds a secret")
         reading.notes = _worded(reading.notes, masked.notes, "text that holds a secret could not be read")
+    numbers = {read_number(secret) for secret in masks.secrets if len(secret) >= SHORTEST_MASKED} - {None}
     for name, measured in reading.values.items():
-        if measured.value is not None and masks.hide(text := repr(measured.value).encode()) != text:
+        if measured.value in numbers:
             reading.values[name] = replace(measured, value=None)
-            reading.notes.append(f"metric '{name}' is missing: its value has the digits of a secret")
+            reading.notes.append(f"metric '{name}' is missing: its value is a secret")
     return reading
 
 

@@ -40,6 +40,23 @@ def is_awaited(ledger: Ledger, job_set: JobSet) -> bool:
     return len(ledger.tracked.ended_sets(readers)) < len(job_set.step.readers)
 
 
+def continued_sets(ledger: Ledger, job_set: JobSet) -> list[str]:
+    """The latest first."""
+    earlier, step = [], job_set.step
+    while step and step.continues:
+        earlier.append(step.continues)
+        step = ledger.sets.get(step.continues).step
+    return earlier
+
+
+def kept_jobs(ledger: Ledger, job_set: JobSet) -> list[JobResult]:
+    """Those that passed in the runs which it continues."""
+    if not (job_set.step and job_set.step.continues):
+        return []
+    earlier, replaced = jobs_of_step(ledger, ledger.sets.get(job_set.step.continues)), set(job_set.step.replaces)
+    return [job for number, job in enumerate(earlier) if number not in replaced]
+
+
 def jobs_of_step(ledger: Ledger, job_set: JobSet) -> list[JobResult]:
     """For a collected set. It includes those that passed in the runs which it continues."""
     own = stored_result(job_set).jobs
@@ -92,10 +109,7 @@ def _step_result(ledger: Ledger, job_set: JobSet | None) -> StepResult:
     if job_set is None:
         return StepResult(state="not_run")
     url = job_set.result_url and f"{job_set.result_url}/{RESULT_FILE}"
-    earlier, step = [], job_set.step
-    while step and step.continues:
-        earlier.append(step.continues)
-        step = ledger.sets.get(step.continues).step
+    earlier = continued_sets(ledger, job_set)
     return StepResult.model_validate(
         {"state": job_set.result_state or "not_collected", "set_id": job_set.id, "url": url, "earlier_set_ids": earlier}
     )
