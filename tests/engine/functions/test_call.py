@@ -5,14 +5,16 @@ import datetime
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from airflow_hpc.backends.base import StillPreparingError
 from airflow_hpc.engine.functions import following
 from airflow_hpc.engine.functions.call import Call
 from airflow_hpc.engine.planning import recording
-from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.errors import HpcError, InputError
 from tests.conformance.conftest import target  # noqa: F401
 from tests.support.images import PYTHON, PYTHON_BINDS
 from tests.support.programs import require
@@ -54,6 +56,28 @@ def describe(x: list[int] | None):
 
 def test_python_3_8_without_airflow_is_enough(target):  # noqa: F811
     assert called(target, describe, (1, "é"), python=require("python3.8")) == [[1, "é"], [3, 8], True]
+
+
+def weight(mass: datetime.timedelta | None) -> list[Path]:
+    import os
+    from dataclasses import dataclass
+    from typing import ClassVar
+
+    @dataclass
+    class Body:
+        G: ClassVar[float] = 10
+        mass: float = 1
+
+    os.chdir("/")
+    import helpers
+
+    body: Path | None = Body(mass)
+    return body.G * body.mass * helpers.SCALE
+
+
+def test_a_function_means_there_what_it_means_here(lab):
+    lab.write("helpers.py", "SCALE = 2")
+    assert called(lab, weight, 5, inputs=["helpers.py"], python=require("python3.8")) == 100
 
 
 def fails(how):
@@ -176,6 +200,22 @@ def test_an_environment_is_built_once_for_a_list_however_many_ask(slurm_lab, off
     lab.poll_until(lambda: not any(lab.run(stage_all())), timeout=200)
     [built] = lab.work_root.glob("shared/*/try.*")
     assert [value_of(lab, calls[0][0], job_set) for job_set in sets] == [[1, f"{built}/files", False]] * 6
+
+
+def test_a_variable_in_a_requirement_chooses_the_environment(lab, offline):
+    keys = {"python": sys.executable, "requirements": [*offline, "mesher==${V}"]}
+
+    def stage(version):
+        _, plan = plan_of(lab, installed, env={"V": version}, **keys)
+        job_set = lab.run(recording.record_set(lab.engine, plan, lab.owner(), {}))
+        lab.sets.append(job_set)
+        while True:
+            with suppress(StillPreparingError):
+                return lab.run(recording.stage_set(lab.engine, job_set, plan))
+
+    stage("1")
+    with pytest.raises(HpcError, match="mesher==2"):
+        stage("2")
 
 
 def test_an_environment_is_built_inside_the_container(lab, images, offline):

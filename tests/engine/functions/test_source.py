@@ -49,6 +49,18 @@ def closure(n):
     return inner
 
 
+def shadowing(format):
+    def inner(format=format):
+        return format
+
+    return inner
+
+
+def annotates_a_class():
+    class Inner:
+        field: json.JSONEncoder
+
+
 def yields():
     yield 1
 
@@ -61,6 +73,8 @@ def yields():
         (uses_a_default, "uses LIMIT from outside"),
         (uses_a_shadowed_builtin, "uses pow from outside"),
         (uses_its_file, "uses __file__ from outside"),
+        (shadowing("csv"), "uses format from outside"),
+        (annotates_a_class, "uses json from outside"),
         (closure(1), "uses n from outside"),
         (yields, "a generator cannot travel"),
         (lambda: 1, "written with def"),
@@ -95,7 +109,9 @@ def test_it_keeps_its_lines_and_its_text_and_loses_its_decorators_and_annotation
   two"""
         return n * factorial(n - 1) if n else len(json.dumps(lines))
 
-    there = remote._define({"source": source_of(factorial), "file": "dag.py", "name": "factorial"})
+    there = remote._define(
+        {"source": source_of(factorial), "file": "dag.py", "name": "factorial", "defers_annotations": False}
+    )
     assert there(3) == factorial(3)
     assert list(there.__code__.co_lines())[-1][2] == list(factorial.__code__.co_lines())[-1][2]
 

@@ -2,6 +2,7 @@
 
 import logging
 import posixpath
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from shlex import quote
@@ -78,7 +79,9 @@ class Software:
         script = (
             f'cp "$1/requirements.txt" scratch\n{enter} /bin/sh -ec {quote(build)} {shell_path(requirements.python)}\n'
         )
-        choosing = {name: value for name, value in payload.env.items() if name == "PATH" or name.startswith("PIP_")}
+        # pip fills in ${NAME}, and leaves out what it finds on PYTHONPATH.
+        heeded = {"PATH", "PYTHONPATH", *re.findall(r"\$\{(\w+)\}", "\n".join(requirements.lines))}
+        choosing = {name: value for name, value in payload.env.items() if name in heeded or name.startswith("PIP_")}
         identity = (
             *("venv", sorted(set(requirements.lines)), requirements.python, requirements.system_site_packages),
             *(list(payload.modules), sorted(choosing.items()), container and (container.image, digest)),

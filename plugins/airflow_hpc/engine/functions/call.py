@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from airflow_hpc.config.experiments import Definition, definition_from, experiment_from
 from airflow_hpc.config.text_file import read_text
 from airflow_hpc.engine.functions import remote
-from airflow_hpc.engine.functions.source import source_of
+from airflow_hpc.engine.functions.source import defers_annotations, source_of
 from airflow_hpc.engine.planning.plan import Plan, Point, make_plan
 from airflow_hpc.engine.results.store import open_stored
 from airflow_hpc.model.base import AnyCase, OneOrMany, Spec, Text
@@ -117,6 +117,7 @@ class Call:
             "file": code.co_filename,
             "name": code.co_name,
             "serializer": serializer,
+            "defers_annotations": defers_annotations(code),
         }
         call |= {"secrets": list(self._keys.get("secrets") or ()), "shortest_secret": SHORTEST_MASKED}
         try:

@@ -6,6 +6,7 @@ It also has the rules about values, which hold on both sides.
 from __future__ import annotations
 import __future__
 
+import ast
 import importlib
 import json
 import linecache
@@ -70,14 +71,26 @@ def decode(encoded: bytes, serializer: str) -> Any:
     return importlib.import_module(serializer).loads(encoded)
 
 
+def parse(source: str, file: str) -> ast.Module:
+    """Annotations become text, as they may name what only the DAG file has. A class needs its own for `ClassVar`."""
+    tree = ast.parse(source, file)
+    of_classes = {field for node in ast.walk(tree) if isinstance(node, ast.ClassDef) for field in node.body}
+    for node in list(ast.walk(tree)):
+        for key in ("returns",) if node in of_classes else ("annotation", "returns"):
+            if annotation := getattr(node, key, None):
+                text = ast.Constant(ast.get_source_segment(source, annotation))
+                setattr(node, key, ast.copy_location(text, annotation))
+    return tree
+
+
 def _define(call: Mapping[str, Any]) -> Any:
     """Under the DAG file's name, so that a traceback shows its lines."""
     source, file = call["source"], call["file"]
     linecache.cache[file] = (len(source), None, [f"{line}\n" for line in source.split("\n")], file)
     # A real module, so that multiprocessing and dataclasses find the function in it.
     module = sys.modules["hpc_function"] = types.ModuleType("hpc_function")
-    # Annotations may name what only the DAG file has.
-    exec(compile(source, file, "exec", __future__.annotations.compiler_flag), vars(module))
+    flags = __future__.annotations.compiler_flag * call["defers_annotations"]
+    exec(compile(parse(source, file), file, "exec", flags, dont_inherit=True), vars(module))
     return getattr(module, call["name"])
 
 
@@ -85,6 +98,7 @@ def main() -> None:
     # The function may change directory, or fork. An earlier segment may have returned too.
     returned, process = Path(RETURNED).absolute(), os.getpid()
     returned.unlink(missing_ok=True)
+    sys.path.insert(0, str(Path.cwd()))
     call = json.loads(Path(CALL).read_bytes())
     secrets = [secret for name in call["secrets"] if len(secret := os.environ.get(name, "")) >= call["shortest_secret"]]
     try:

@@ -1,12 +1,15 @@
 """A function's own text, which is all of the DAG file that goes to the cluster."""
 
+import __future__
+
 import ast
 import builtins
 import inspect
 import symtable
 from collections.abc import Iterator
-from types import FunctionType
+from types import CodeType, FunctionType
 
+from airflow_hpc.engine.functions.remote import parse
 from airflow_hpc.model.errors import InputError
 
 
@@ -29,7 +32,7 @@ def source_of(function: object) -> str:
     source = "".join([*head, *["\n"] * decorators, *lines[decorators:]])
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise InputError(f"{name} yields, and a generator cannot travel. Return a list.")
-    if names := _outside_names(function, source):
+    if names := _outside_names(function, source) or _shadowed_defaults(function, node):
         raise InputError(
             f"{function.__code__.co_filename}:{node.lineno}: {name} uses {', '.join(names)} from outside itself, and "
             "only its own text goes to the cluster. Import or define that inside it, or pass it as an argument."
@@ -37,10 +40,23 @@ def source_of(function: object) -> str:
     return source
 
 
+def defers_annotations(code: CodeType) -> bool:
+    return bool(code.co_flags & __future__.annotations.compiler_flag)
+
+
+def _shadowed_defaults(function: FunctionType, node: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
+    """As in `format=format`, where a variable of the enclosing function has a builtin's name."""
+    written = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    named = ((one.id, value) for one, value in zip(written, values, strict=False) if isinstance(one, ast.Name))
+    return [name for name, value in named if getattr(builtins, name, None) is not value]
+
+
 def _outside_names(function: FunctionType, source: str) -> list[str]:
     if closed_over := [name for name in function.__code__.co_freevars if name != function.__code__.co_name]:
         return closed_over
-    top = symtable.symtable(f"from __future__ import annotations\n{source}", "function", "exec")
+    head = "from __future__ import annotations\n" * defers_annotations(function.__code__)
+    top = symtable.symtable(head + ast.unparse(parse(source, "function")), "function", "exec")
     symbols = [symbol for table in _tables(top) for symbol in table.get_symbols() if symbol.is_global()]
     # Python takes a function that is named `top` for the module, and its parameters for globals.
     symbols = [symbol for symbol in symbols if not symbol.is_parameter()]
