@@ -177,15 +177,16 @@ def test_files_saved_on_windows_give_the_same_project(scotty, tmp_path):
 
 def test_environment_variables_become_params_and_the_script_stays_itself(scotty, monkeypatch):
     monkeypatch.setenv("NODES", "99")
+    head = "#!/bin/bash\n#PBS -l nodes=1\n"
     body = "echo {{ x }} {% y %} {## z {{{% ${#a[@]} {% endraw %}\n"
-    (scotty.ci / "job.sh").write_text(f"#!/bin/bash\n{body}")
+    (scotty.ci / "job.sh").write_text(f"{head}{body}")
     scotty.workload(qsub_args="""-l nodes=<%= ENV['NODES'] %>:ppn=<%= ENV["PBS_PPN"] || 8 %> -q batch""")
     assert "NODES is now a param" in scotty.run()
     made = scotty.experiment()
     assert {name: param.default for name, param in made.experiment.params.items()} == {"NODES": "", "ENV_PBS_PPN": "8"}
     assert made.experiment.scheduler_args == ["-q", "batch"]
     for nodes, line in [("2", "#PBS -l nodes=2:ppn=8"), ("", "")]:
-        assert render_script(made.script_text(), {"NODES": nodes, "ENV_PBS_PPN": "8"}) == f"#!/bin/bash\n{line}\n{body}"
+        assert render_script(made.script_text(), {"NODES": nodes, "ENV_PBS_PPN": "8"}) == f"{head}{line}\n{body}"
 
 
 def test_placeholders_are_filled_in_from_the_environment(scotty, monkeypatch):

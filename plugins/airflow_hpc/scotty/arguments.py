@@ -8,7 +8,7 @@ from airflow_hpc.model.errors import InputError
 from airflow_hpc.model.params import param_name
 from airflow_hpc.model.resources import Resources
 from airflow_hpc.schedulers import dialect_named
-from airflow_hpc.schedulers.directives import directive_line
+from airflow_hpc.schedulers.directives import directive_line, header_lines, join_continued
 from airflow_hpc.schedulers.pbs.options import PREFIX
 
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
@@ -60,10 +60,10 @@ class Arguments:
         return [f"{name} is now a param. While it is empty, `{shown}` is left out." for name in names]
 
     def template(self, script: str) -> str:
-        """The script as a Jinja template, with the directives after its shebang."""
-        shebang = re.match(r"(?:#!.*\n)?", script)
-        start = shebang.end() if shebang else 0
-        first, rest = (_JINJA.sub(r'{{ "\g<0>" }}', part) for part in (script[:start], script[start:]))
+        """The script as a Jinja template, with the directives after its own, which the command line has beaten."""
+        lines, count = script.split("\n"), len(header_lines(join_continued(script)))
+        parts = "".join(f"{line}\n" for line in lines[:count]), "\n".join(lines[count:])
+        first, rest = (_JINJA.sub(r'{{ "\g<0>" }}', part) for part in parts)
         return first + "".join(f"{line}\n" for line in self.directives) + rest
 
 
