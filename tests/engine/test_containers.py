@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,13 @@ def test_a_script_outside_starts_programs_inside_with_the_values_that_it_has_set
     keys = within(images, env={"GREETING": "ours", "OTHER": "a"}, script="outside")
     command = """[ ! -e /which-image ] && OTHER=b "$HPC_CONTAINER" sh -c 'cat /which-image; echo $GREETING $OTHER $N'"""
     assert printed(lab.result(command, sweep={"N": [3]}, **keys).jobs[0]) == "ours\nours b 3\n"
+
+
+def test_an_offspring_can_enter_it_after_the_secrets_have_gone(lab, images):
+    secret = {"secrets": {"TOKEN": {"variable": "t"}}, "secret_values": {"TOKEN": "s3cret"}}
+    enter = printed(lab.result('printf %s "$HPC_CONTAINER"', **secret, **within(images, script="outside")).jobs[0])
+    inherited = os.environ | images.env | {"TOKEN": "s3cret"}
+    assert subprocess.check_output([enter, "sh", "-c", "echo $TOKEN"], env=inherited, cwd=lab.root) == b"s3cret\n"
 
 
 @pytest.mark.parametrize(

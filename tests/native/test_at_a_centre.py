@@ -44,7 +44,11 @@ def test_a_successor_keeps_the_directory_and_what_it_leaves_is_collected(centre_
 
     (lab.attempt_folder(job) / "work" / "go").touch()
     wait_until(lambda: not queue(centre))
+    lab.configure(keep={"succeeded": "1h"})
+    assert (lab.reap(), lab.reap(), (Path(run.url).parent / "offspring").exists()) == ([], [], True)
+    lab.configure(keep={})
     assert [finding.rule for finding in lab.reap()] == ["expired"]
+    assert lab.timeline(job).count("collected what its offspring left") == 1
     left = Path(run.url).parent / "offspring" / "jobs" / "0" / "outputs"
     assert {path.name: path.read_text() for path in left.iterdir()} == {
         "chain": "first\nsecond\n",

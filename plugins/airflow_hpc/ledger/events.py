@@ -44,6 +44,11 @@ class Events:
         in_range = events.c.id.between(after + 1, until)
         return self._where(in_range, events.c.cluster == cluster, events.c.finding.is_not(None))
 
+    def has_since(self, set_id: str, cluster: str, why: str, at: float) -> bool:
+        return bool(
+            self._where(events.c.set_id == set_id, events.c.cluster == cluster, events.c.why == why, events.c.at >= at)
+        )
+
     def last_id(self) -> int:
         with self._database.reading() as connection:
             return connection.scalar(select(func.max(events.c.id))) or 0

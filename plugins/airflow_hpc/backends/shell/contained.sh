@@ -17,6 +17,8 @@ fi
 
 hpc_load() { :; }
 hpc_dir=${hpc_point%/*}
+# A job that the script has submitted outlives that file.
+[ -e "$hpc_root/secrets" ] || hpc_inherits_secrets=1
 . "$hpc_root/environment"
 . "$hpc_point"
 for hpc_name in $hpc_names; do

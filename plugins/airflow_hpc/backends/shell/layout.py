@@ -28,7 +28,10 @@ BATCH_SCRIPT = "job.sh"
 _PROGRAMS = ("wrapper.sh", "launcher.sh", "prelude.sh", "profile.sh", "pbsdsh.sh", "segments.sh", "describe.sh")
 _FOR_WORKERS = ("worker.sh", "dispatch.awk", "placing.sh", "remote.sh", "enter.sh", "lane.sh")
 SECRETS, MASKS = "secrets", "masks"
-_READ_SECRETS = f'command . "$hpc_root/{SECRETS}" || {{ echo setup >"$hpc_dir/interrupted"; exit 1; }}'
+_READ_SECRETS = (
+    f'[ -n "${{hpc_inherits_secrets-}}" ] || command . "$hpc_root/{SECRETS}" ||'
+    ' { echo setup >"$hpc_dir/interrupted"; exit 1; }'
+)
 _ALWAYS_SET = ("HPC_JOB_ID", "HPC_REPEAT", "PBS_O_WORKDIR", "SLURM_SUBMIT_DIR")
 
 

@@ -250,6 +250,10 @@ class _Pass:
             )
         if users := self._offspring.get(job_set.id):
             self._find(job_set.id, "in use", offspring.describe(users))
+        elif placement.used_at and job_set.collected_at and not self.dry_run:
+            # Now, since the directory may be kept for longer than the file system keeps it.
+            async with marking(self.engine, job_set.id, Step.TIDYING, self.name):
+                await offspring.collect_leavings(self.engine, job_set, placement)
         if users or not is_removable(self.engine, job_set, placement):
             return
         if self.dry_run:

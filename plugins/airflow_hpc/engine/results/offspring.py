@@ -51,12 +51,14 @@ async def list_users(
 
 async def collect_leavings(engine: Engine, job_set: JobSet, placement: Placement) -> None:
     """The outputs as the offspring left them, and their logs. What the run has published stays as it is."""
+    store = ResultFolder(f"{job_set.result_url}/{FINDING}")
+    why = f"collected what its offspring left into {store.url}"
+    if engine.ledger.events.has_since(job_set.id, placement.cluster, why, placement.used_at or 0):
+        return
     logs = [Output(path=pattern, optional=True) for pattern in SCHEDULERS_LOGS]
     outputs = [*(output.model_copy(update={"optional": True}) for output in job_set.policy.outputs), *logs]
     wider = replace(job_set, policy=job_set.policy.model_copy(update={"outputs": outputs}))
-    store = ResultFolder(f"{job_set.result_url}/{FINDING}")
     patience = Patience()
     for jobs in engine.ledger.jobs.in_parts(job_set):
         await gather_files(engine, wider, placement, jobs, store, patience)
-    why = f"collected what its offspring left into {store.url}"
     engine.ledger.events.add(job_set.id, placement.cluster, why, engine.actor)
