@@ -126,3 +126,11 @@ def test_a_written_sweep_is_warned_of_as_any_other(lab):
     }
     (study := Study(lab, steps)).run()
     assert ["3.10 is a number, so the job gets 3.1" in warning for warning in study.plans["use"].warnings] == [True]
+
+
+def test_a_scripts_array_of_one_index_is_numbered_as_a_larger_one_is(slurm_lab):
+    steps = {
+        "a": {"command": "#SBATCH --array=1\necho x >o", "outputs": "o"},
+        "b": {"needs": "a", "command": "cat a/0/o"},
+    }
+    assert printed(Study(slurm_lab, steps).run())["b"] == "x\n"

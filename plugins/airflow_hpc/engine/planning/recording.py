@@ -40,7 +40,8 @@ async def record_set(engine: Engine, plan: Plan, owner: Owner, labels: dict[str,
     if previous := ledger.sets.current(owner):
         await stop_set(engine, previous.id, "the task was cleared")
     job_set = JobSet(new_token(), plan.experiment.name, owner, plan.experiment, len(plan.points), ledger.now(), labels)
-    job_set.step = plan.step
+    is_an_array = any(variant.index_variable for variant in plan.clusters[0].variants)
+    job_set.step = plan.step and replace(plan.step, is_sweep=plan.step.is_sweep or is_an_array)
     cluster, packed = plan.clusters[0].name, plan.experiment.submit_as == "packed"
     jobs = [
         Job(job_id(job_set.id, n), job_set.id, n, cluster, variant, params=p.params, repeat=p.repeat, packed=packed)

@@ -122,6 +122,7 @@ def _what_is_left(ledger: Ledger, before: JobSet, record: StepOfRun) -> tuple[li
     left = [job for job in ledger.jobs.of_set(before.id) if job.id in numbers]
     return left, replace(
         record,
+        is_sweep=before.is_numbered,
         continues=before.id,
         whole_size=len(results),
         replaces=[numbers[job.id] for job in left],
