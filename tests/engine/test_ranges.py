@@ -81,6 +81,7 @@ def test_an_invalid_range_is_not_done_and_a_rerun_speaks_only_of_its_own_items(l
             "done": [{"first": 5, "count": 1}],
             "not_done": [{"first": 3, "count": 2}],
             "left_out": [{"first": 0, "count": 3}, {"first": 6, "count": 4}],
+            "step": None,
         }
     ]
     for changed in (None, TEN | {"items": 11}):

@@ -47,7 +47,11 @@ BASES = [
 ]
 # They name files and clusters, which the plan would look for.
 NOT_PLANNED = {"script": None, "command": "true", "inputs": None, "schedule": None}
-DRAWS = pytest.mark.integration  # Drawing takes a quarter of the time that the fast tier has.
+
+
+def draws(test):
+    """Drawing takes a quarter of the time that the fast tier has, so one process does it for all."""
+    return pytest.mark.integration(pytest.mark.xdist_group("draws")(test))
 
 
 def draw(schema, chance, used):
@@ -115,14 +119,14 @@ def lab(tmp_path, url):
         yield lab
 
 
-@DRAWS
+@draws
 def test_every_key_of_the_schema_is_drawn():
     models = [model for model in (SCHEMA, *SCHEMA["$defs"].values()) if "properties" in model]
     keys = {(model["title"].replace("Step", SCHEMA["title"]), key) for model in models for key in model["properties"]}
     assert {key for _, key in keys - accepted()[1]} == {"steps", "needs", "from", "file"}
 
 
-@DRAWS
+@draws
 def test_a_step_takes_its_keys_as_an_experiment_does():
     for keys in accepted()[0]:
         own = {key: value for key, value in keys.items() if key in Step.model_fields}
@@ -136,7 +140,7 @@ def plan_of(keys):
     return make_plan(definition, points, {experiment.cluster[0]: Cluster(scheduler="slurm", work_root="/scratch")})
 
 
-@DRAWS
+@draws
 def test_whatever_validation_accepts_comes_back(lab):
     ledger, recorded = lab.ledger, 0
     for keys in accepted()[0]:
