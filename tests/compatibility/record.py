@@ -76,9 +76,13 @@ def shown_by(lab):
     return shown | {"history": lab.cli("history", "measured").stdout.splitlines()}
 
 
+def _on_another_host(text):
+    return re.sub(rf"\b{re.escape(socket.gethostname())}\b", HOST, text)
+
+
 def _write(root, path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(re.sub(rf"\b{re.escape(socket.gethostname())}\b", HOST, text.replace(str(root), ROOT)))
+    path.with_name(_on_another_host(path.name)).write_text(_on_another_host(text.replace(str(root), ROOT)))
 
 
 def _dump(root):

@@ -8,9 +8,9 @@ CREATE TABLE hpc_allocations (
 	indices JSON NOT NULL, 
 	PRIMARY KEY (token)
 );
-INSERT INTO "hpc_allocations" VALUES('hm7pmvf7f4','typ7q4a5gc','test','job',0,'[]');
-INSERT INTO "hpc_allocations" VALUES('j6fbz6snbz','typ7q4a5gc','test','job',0,'[]');
-INSERT INTO "hpc_allocations" VALUES('6yi478w4cu','s2bn5acfb6','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('vfp4kizm84','8m53peux2m','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('vcvpc2a7cp','8m53peux2m','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('9hsvpj45i3','4grtvqhzw2','test','job',0,'[]');
 CREATE TABLE hpc_attempts (
 	tracked_id TEXT NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -47,10 +47,10 @@ CREATE TABLE hpc_attempts (
 	hosts JSON, memory_limit_bytes BIGINT, 
 	PRIMARY KEY (tracked_id, number)
 );
-INSERT INTO "hpc_attempts" VALUES('typ7q4a5gc-0',1,'typ7q4a5gc',0,0,0,0,2.62599968910217285156e+00,2.62599968910217285156e+00,'test','succeeded',NULL,'exit code 0','hm7pmvf7f4','hm7pmvf7f4','1','debug',NULL,NULL,1,1,0,1.79861495920223617549e+09,1798614961.0,1798614961.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('typ7q4a5gc-1',1,'typ7q4a5gc',0,0,0,0,3.85622501373291,3.85622501373291,'test','failed','exit_code','exit code 3','j6fbz6snbz','j6fbz6snbz','2','debug',NULL,NULL,1,1,3,1.79861496184412741655e+09,1798614962.0,1798614962.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('s2bn5acfb6-0',1,'s2bn5acfb6',0,1,0,0,5.74117994308471679687e+00,4.59149885177612304687e+00,NULL,NULL,NULL,NULL,'6yi478w4cu','6yi478w4cu','3','debug',NULL,NULL,1,1,NULL,1.79861496324790358543e+09,1798614963.0,NULL,1.79861496494110679623e+09,NULL,NULL,1,NULL,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('s2bn5acfb6-1',1,'s2bn5acfb6',0,0,0,0,0.0,0.0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_attempts" VALUES('8m53peux2m-0',1,'8m53peux2m',0,0,0,0,2.70592975616455078125e+00,2.70592975616455078125e+00,'test','succeeded',NULL,'exit code 0','vfp4kizm84','vfp4kizm84','1','debug',NULL,NULL,1,1,0,1.79867571805450272553e+09,1798675720.0,1798675720.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('8m53peux2m-1',1,'8m53peux2m',0,0,0,0,4.0468120574951171875e+00,4.0468120574951171875e+00,'test','failed','exit_code','exit code 3','vcvpc2a7cp','vcvpc2a7cp','2','debug',NULL,NULL,1,1,3,1.79867572078945422171e+09,1798675721.0,1798675721.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('4grtvqhzw2-0',1,'4grtvqhzw2',0,1,0,0,5.81383013725280761718e+00,4.81103301048278808593e+00,NULL,NULL,NULL,NULL,'9hsvpj45i3','9hsvpj45i3','3','debug',NULL,NULL,1,1,NULL,1.7986757222959144115e+09,1798675722.0,NULL,1.79867572386491394046e+09,NULL,NULL,1,NULL,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('4grtvqhzw2-1',1,'4grtvqhzw2',0,0,0,0,0.0,0.0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE hpc_clusters (
 	name TEXT NOT NULL, 
 	epoch BIGINT NOT NULL, 
@@ -70,7 +70,7 @@ CREATE TABLE hpc_clusters (
 	reap_summary TEXT, next_glance_at DOUBLE, shared_used_at DOUBLE, login_nodes JSON, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "hpc_clusters" VALUES('test',21,0.0,1.79861496513901925088e+09,5.74117994308471679687e+00,0,0,0,'{"submits": {}, "submitted_at": {"": 1798614963.2479036}}',0,1.7986149649390192032e+09,1.79861495947196698189e+09,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_clusters" VALUES('test',20,0.0,1.79867572406213498117e+09,5.81383013725280761718e+00,0,0,0,'{"submits": {}, "submitted_at": {"": 1798675722.2959144}}',0,1.79867572386213493348e+09,1.79867571836931371687e+09,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE hpc_events (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	at DOUBLE NOT NULL, 
@@ -84,24 +84,24 @@ CREATE TABLE hpc_events (
 	finding TEXT, 
 	attempt INTEGER
 );
-INSERT INTO "hpc_events" VALUES(1,1.79861495920928692818e+09,'typ7q4a5gc','test','submitting to test','test','typ7q4a5gc-0','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(2,1.79861495944185137744e+09,'typ7q4a5gc','test','submitted as 1','test','typ7q4a5gc-0','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(3,1.79861496184119033815e+09,'typ7q4a5gc','test','started on node01 as 1; exit code 0','test','typ7q4a5gc-0','queued','succeeded',NULL,1);
-INSERT INTO "hpc_events" VALUES(4,1.79861496184836626051e+09,'typ7q4a5gc','test','submitting to test','test','typ7q4a5gc-1','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(5,1.79861496186874628066e+09,'typ7q4a5gc','test','submitted as 2','test','typ7q4a5gc-1','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(6,1.79861496307200264925e+09,'typ7q4a5gc','test','started on node01 as 2; exit code 3','test','typ7q4a5gc-1','queued','failed',NULL,1);
-INSERT INTO "hpc_events" VALUES(7,1.79861496318050551415e+09,'typ7q4a5gc','test','collected into /recorded/hpc-results/ended/run0-typ7q4a5gc','test',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "hpc_events" VALUES(8,1.79861496321462965009e+09,'typ7q4a5gc','test','removed /recorded/scratch/ended-typ7q4a5gc','test',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "hpc_events" VALUES(9,1.79861496325133490567e+09,'s2bn5acfb6','test','submitting to test','test','s2bn5acfb6-0','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(10,1.79861496326993227008e+09,'s2bn5acfb6','test','submitted as 3','test','s2bn5acfb6-0','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(11,1.79861496379421925543e+09,'s2bn5acfb6','test','started on node01 as 3','test','s2bn5acfb6-0','queued','running',NULL,1);
+INSERT INTO "hpc_events" VALUES(1,1.79867571806385660171e+09,'8m53peux2m','test','submitting to test','test','8m53peux2m-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(2,1.79867571833706831928e+09,'8m53peux2m','test','submitted as 1','test','8m53peux2m-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(3,1.79867572078405809406e+09,'8m53peux2m','test','started on node01 as 1; exit code 0','test','8m53peux2m-0','queued','succeeded',NULL,1);
+INSERT INTO "hpc_events" VALUES(4,1.79867572079674577709e+09,'8m53peux2m','test','submitting to test','test','8m53peux2m-1','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(5,1.79867572082561683654e+09,'8m53peux2m','test','submitted as 2','test','8m53peux2m-1','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(6,1.79867572211543464656e+09,'8m53peux2m','test','started on node01 as 2; exit code 3','test','8m53peux2m-1','queued','failed',NULL,1);
+INSERT INTO "hpc_events" VALUES(7,1.79867572222204422953e+09,'8m53peux2m','test','collected into /recorded/hpc-results/ended/run0-8m53peux2m','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(8,1.79867572226062703128e+09,'8m53peux2m','test','removed /recorded/scratch/ended-8m53peux2m','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(9,1.79867572230092239381e+09,'4grtvqhzw2','test','submitting to test','test','4grtvqhzw2-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(10,1.7986757223228797913e+09,'4grtvqhzw2','test','submitted as 3','test','4grtvqhzw2-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(11,1.7986757228648502827e+09,'4grtvqhzw2','test','started on node01 as 3','test','4grtvqhzw2-0','queued','running',NULL,1);
 CREATE TABLE hpc_facts (
 	set_id TEXT NOT NULL, 
 	digest TEXT NOT NULL, 
 	facts JSON NOT NULL, 
 	PRIMARY KEY (set_id, digest)
 );
-INSERT INTO "hpc_facts" VALUES('typ7q4a5gc','e07e8af5737b88a18e916676','{"hosts": ["localhost"], "cpu": "AMD EPYC", "kernel": "Linux 7.3.0-fc-v793", "scheduler": "slurm-wlm 22.05.8", "modules": [], "script": "sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726", "resources.nodes": 1, "resources.cpus": 1, "cluster": "test"}');
+INSERT INTO "hpc_facts" VALUES('8m53peux2m','e07e8af5737b88a18e916676','{"hosts": ["localhost"], "cpu": "AMD EPYC", "kernel": "Linux 7.3.0-fc-v793", "scheduler": "slurm-wlm 22.05.8", "modules": [], "script": "sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726", "resources.nodes": 1, "resources.cpus": 1, "cluster": "test"}');
 CREATE TABLE hpc_job_sets (
 	id TEXT NOT NULL, 
 	task_key TEXT, 
@@ -126,8 +126,8 @@ CREATE TABLE hpc_job_sets (
 	PRIMARY KEY (id), 
 	UNIQUE (task_key)
 );
-INSERT INTO "hpc_job_sets" VALUES('typ7q4a5gc','["/recorded", "dag", "run0", "submit", -1]','ended','/recorded','dag','run0','submit',-1,0,2,0,NULL,NULL,'tester','/recorded/hpc-results/ended/run0-typ7q4a5gc','failed','{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79861495914670085904e+09,1.79861496317882704732e+09,NULL,'[]',0);
-INSERT INTO "hpc_job_sets" VALUES('s2bn5acfb6','["/recorded", "dag", "run1", "submit", -1]','in_flight','/recorded','dag','run1','submit',-1,0,2,0,NULL,NULL,'tester',NULL,NULL,'{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79861496321750783918e+09,NULL,NULL,NULL,0);
+INSERT INTO "hpc_job_sets" VALUES('8m53peux2m','["/recorded", "dag", "run0", "submit", -1]','ended','/recorded','dag','run0','submit',-1,0,2,0,NULL,NULL,'tester','/recorded/hpc-results/ended/run0-8m53peux2m','failed','{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79867571798189735407e+09,1.79867572222037816042e+09,NULL,'[]',0);
+INSERT INTO "hpc_job_sets" VALUES('4grtvqhzw2','["/recorded", "dag", "run1", "submit", -1]','in_flight','/recorded','dag','run1','submit',-1,0,2,0,NULL,NULL,'tester',NULL,NULL,'{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79867572226341128349e+09,NULL,NULL,NULL,0);
 CREATE TABLE hpc_jobs (
 	id TEXT NOT NULL, 
 	set_id TEXT NOT NULL, 
@@ -153,10 +153,10 @@ CREATE TABLE hpc_jobs (
 	packed BOOLEAN NOT NULL, segment INTEGER, first_segment INTEGER DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "hpc_jobs" VALUES('typ7q4a5gc-0','typ7q4a5gc','test','succeeded',0,0,4,1,0,NULL,'exit code 0',NULL,NULL,NULL,2.62599968910217285156e+00,0,NULL,0,0,0,'{"N": 1}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('typ7q4a5gc-1','typ7q4a5gc','test','failed',1,0,4,1,0,'exit_code','exit code 3',NULL,NULL,NULL,3.85622501373291,0,NULL,0,0,0,'{"N": 2}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('s2bn5acfb6-0','s2bn5acfb6','test','running',0,0,5,1,0,NULL,NULL,NULL,NULL,NULL,4.59149885177612304687e+00,0,NULL,0,0,0,'{"N": 3}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('s2bn5acfb6-1','s2bn5acfb6','test','waiting',1,0,0,1,0,NULL,NULL,NULL,NULL,NULL,0.0,0,NULL,0,0,0,'{"N": 4}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('8m53peux2m-0','8m53peux2m','test','succeeded',0,0,4,1,0,NULL,'exit code 0',NULL,NULL,NULL,2.70592975616455078125e+00,0,NULL,0,0,0,'{"N": 1}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('8m53peux2m-1','8m53peux2m','test','failed',1,0,4,1,0,'exit_code','exit code 3',NULL,NULL,NULL,4.0468120574951171875e+00,0,NULL,0,0,0,'{"N": 2}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('4grtvqhzw2-0','4grtvqhzw2','test','running',0,0,5,1,0,NULL,NULL,NULL,NULL,NULL,4.81103301048278808593e+00,0,NULL,0,0,0,'{"N": 3}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('4grtvqhzw2-1','4grtvqhzw2','test','waiting',1,0,0,1,0,NULL,NULL,NULL,NULL,NULL,0.0,0,NULL,0,0,0,'{"N": 4}',0,NULL,0);
 CREATE TABLE hpc_pilots (
 	cluster TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -182,8 +182,8 @@ CREATE TABLE "hpc_placements" (
 	pool TEXT, mask_key TEXT, provenance JSON, 
 	PRIMARY KEY (set_id, cluster)
 );
-INSERT INTO "hpc_placements" VALUES('typ7q4a5gc','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/ended-typ7q4a5gc',1,NULL,1.7986149632127158642e+09,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726"], "inputs": {}, "source": null}');
-INSERT INTO "hpc_placements" VALUES('s2bn5acfb6','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/in_flight-s2bn5acfb6',1,NULL,NULL,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:f8ef2fcd467d41c366f5e40286da9a76a580ba743968ba793a7e16d3fb449263"], "inputs": {}, "source": null}');
+INSERT INTO "hpc_placements" VALUES('8m53peux2m','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/ended-8m53peux2m',1,NULL,1.79867572225855231284e+09,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726"], "inputs": {}, "source": null}');
+INSERT INTO "hpc_placements" VALUES('4grtvqhzw2','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/in_flight-4grtvqhzw2',1,NULL,NULL,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:f8ef2fcd467d41c366f5e40286da9a76a580ba743968ba793a7e16d3fb449263"], "inputs": {}, "source": null}');
 CREATE TABLE hpc_samples (
 	set_id TEXT NOT NULL, 
 	cluster TEXT NOT NULL, 
@@ -201,7 +201,7 @@ CREATE TABLE hpc_samples (
 	unit TEXT, facts TEXT, 
 	PRIMARY KEY (set_id, cluster, point, metric)
 );
-INSERT INTO "hpc_samples" VALUES('typ7q4a5gc','test','d657780253c3515557f43a57','speed','ended','no_baseline','{"N": 1}',1.79861495914670085904e+09,0,100.0,NULL,NULL,NULL,'MB/s','e07e8af5737b88a18e916676');
+INSERT INTO "hpc_samples" VALUES('8m53peux2m','test','d657780253c3515557f43a57','speed','ended','no_baseline','{"N": 1}',1.79867571798189735407e+09,0,100.0,NULL,NULL,NULL,'MB/s','e07e8af5737b88a18e916676');
 CREATE TABLE hpc_schema_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT hpc_schema_version_pkc PRIMARY KEY (version_num)
