@@ -154,6 +154,14 @@ def test_a_host_that_is_down_or_unknown_leaves_nothing(init, tmp_path):
     assert "is unknown or has changed" in said and not (tmp_path / "known").exists()
 
 
+def test_a_host_may_be_given_with_its_port(cli, node, pbs):
+    node.install(pbs.bin_dir)
+    options = node.ssh_options()
+    host = f"127.0.0.1:{options.pop('Port')}"
+    done = cli("init", "study", "--no-job", "--host", host, *(f"-o{name}={value}" for name, value in options.items()))
+    assert written(done, host.replace(":", "_")).ssh_host == f"ssh://{host}"
+
+
 def test_several_hosts_are_login_nodes_of_which_the_first_may_be_down(init, node, pbs):
     node.install(pbs.bin_dir)
     down = "127.0.0.2"  # The server listens on 127.0.0.1 alone.
@@ -231,7 +239,6 @@ def test_on_the_login_node_itself_no_host_is_needed(cli, node, pbs, monkeypatch)
         (["--script", "nowhere.sh"], "There is no nowhere.sh on this machine."),
         (["--script", "."], "Is a directory"),
         (["--script", "/bin/sh"], "is not a job script"),
-        (["--host", "127.0.0.1:2222"], "--host 127.0.0.1 -o Port=2222"),
         (["--host", "a,b"], "--host login1 --host login2"),
         (["--host", "two words"], "--host: 'two words' is not a destination"),
         (["--host", "127.0.0.2", "--scheduler", "local"], "--host: this cluster cannot have several login nodes"),

@@ -1,7 +1,6 @@
 """`airflow-hpc init`."""
 
 import os
-import re
 import shlex
 from contextlib import chdir
 from pathlib import Path
@@ -91,12 +90,11 @@ def init(
 
 
 def _destinations(hosts: list[str]) -> list[str] | str | None:
-    for host in hosts:
-        if "," in host:
-            raise InputError("--host: give it once for each login node, as in --host login1 --host login2.")
-        if with_port := re.fullmatch(r"([^:]+):(\d+)", host):
-            raise InputError(f"--host: ssh takes the port apart, as in --host {with_port[1]} -o Port={with_port[2]}.")
-    distinct = list(dict.fromkeys(hosts))
+    from airflow_hpc.model.cluster import as_destination
+
+    if any("," in host for host in hosts):
+        raise InputError("--host: give it once for each login node, as in --host login1 --host login2.")
+    distinct = list(dict.fromkeys(map(as_destination, hosts)))
     return distinct if distinct[1:] else next(iter(distinct), None)
 
 

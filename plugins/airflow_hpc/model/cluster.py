@@ -53,8 +53,15 @@ def _distinct(nodes: list[str]) -> list[str]:
     return nodes
 
 
+def as_destination(host: str) -> str:
+    """ssh takes a port only in a URL."""
+    return f"ssh://{host}" if re.fullmatch(r"[^:]+:\d+", host) else host
+
+
 _ByForm = Discriminator(lambda value: "list" if isinstance(value, list) else "one")
-_Host = Annotated[Text, StringConstraints(pattern=r"^[^\s-]\S*$"), BeforeValidator(_one_node)]
+_Host = Annotated[
+    Text, StringConstraints(pattern=r"^[^\s-]\S*$"), BeforeValidator(_one_node), AfterValidator(as_destination)
+]
 _ConnId = Annotated[Text, BeforeValidator(_one_node)]
 _ConnIds = Annotated[
     Annotated[_ConnId, Tag("one")] | Annotated[list[_ConnId], AfterValidator(_distinct), Tag("list")], _ByForm
@@ -154,8 +161,8 @@ class Cluster(Spec):
     """The Airflow SSH connection to log in with, or a list of them, one for each login node that shares `work_root`.
     Without this key or `ssh_host`, commands run on this machine."""
     ssh_host: _Hosts | None = None
-    """A destination for the `ssh` program, such as `me@login.example.org` or a name in `~/.ssh/config`. It may be a
-    list of login nodes that share `work_root`."""
+    """A destination for the `ssh` program, such as `me@login.example.org`, `login.example.org:2222` or a name in
+    `~/.ssh/config`. It may be a list of login nodes that share `work_root`."""
     ssh_options: dict[Text, Text] = {}
     """`-o` options for the `ssh` program, such as `{ProxyJump: gate}`."""
     bin_dir: RemoteFolder | None = None

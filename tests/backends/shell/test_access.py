@@ -94,6 +94,14 @@ def new_key(path, passphrase=""):
     return path
 
 
+@pytest.mark.parametrize("form", ["{user}@127.0.0.1:{port}", "127.0.0.1:{port}", "ssh://127.0.0.1:{port}"])
+def test_a_host_may_be_written_with_its_port(access, lab, form):
+    server = access.server()
+    lab.configure(ssh_host=form.format(user=server.user, port=server.port), ssh_options=_files(server))
+    assert access.echo() == b"hello\n"
+    assert lab.run(lab.engine.backend("test").shell.transport.host()) == "127.0.0.1"
+
+
 def wait_for_file(lab):
     """A job that runs until the returned file exists."""
     go = lab.root / "go"

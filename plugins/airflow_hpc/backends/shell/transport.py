@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass
 from typing import IO, Protocol, Self
+from urllib.parse import urlsplit
 
 from airflow_hpc.model.errors import ClusterError, LoginError
 
@@ -172,7 +173,7 @@ class SshProgram(ThisMachine):
         ]
 
     async def host(self) -> str | None:
-        return self._host.rpartition("@")[2]
+        return urlsplit(self._host).hostname if self._host.startswith("ssh://") else self._host.rpartition("@")[2]
 
     async def stays_connected(self) -> bool:
         """Only through a control socket that is open."""
