@@ -68,7 +68,9 @@ def test_runs_share_a_warm_worker_which_then_leaves_nothing_behind(slurm_lab, sl
     pilot(lab, idle_timeout=1)
     lab.ledger.leases.set("test", next_poll_at=0)
     lab.poll_until(lambda: states(lab.workers()) == ["succeeded"])
-    assert {finding.rule for finding in lab.reap()} == {"expired"}
+    foreseen = {(finding.subject, finding.rule) for finding in lab.reap(dry_run=True)}
+    assert {(finding.subject, finding.rule) for finding in lab.reap()} == foreseen
+    assert {rule for _, rule in foreseen} == {"expired"}
     assert not list(lab.work_root.iterdir())
 
 

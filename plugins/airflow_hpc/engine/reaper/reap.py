@@ -5,7 +5,7 @@ from asyncio import to_thread
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from itertools import groupby
 
 from airflow_hpc.backends.base import ForeignDirectoryError, Question
@@ -195,8 +195,11 @@ class _Pass:
                 self._find(mark.set_id, "trouble", f"left as it is: {mark.reason}")
                 continue
             try:
-                await self._collect(ledger.sets.get(placement.set_id))
-                await self._remove(ledger.sets.get(placement.set_id), placement)
+                if (job_set := ledger.sets.get(placement.set_id)).is_of_a_pilot:
+                    await self._remove(self._closed(job_set), placement)
+                else:
+                    await self._collect(job_set)
+                    await self._remove(ledger.sets.get(placement.set_id), placement)
             except Exception as error:  # Or one set would keep every later one from being tidied, for ever.
                 log_fault(placement.set_id, error)
                 self._find(placement.set_id, "trouble", f"left as it is: {reason_of(error)}")
@@ -215,16 +218,19 @@ class _Pass:
         if all(found.values()) and not (self.dry_run or ledger.sets.present_on(self.name)):
             ledger.leases.set(self.name, shared_used_at=None)
 
+    def _closed(self, home: JobSet) -> JobSet:
+        """A pilot's workers have no results. Their logs are read where they lie, for as long as that is kept."""
+        if home.collected_at:
+            return home
+        ledger = self.engine.ledger
+        has_failed = ledger.workers.counts([home.id])[home.id][State.FAILED]
+        closed = replace(home, collected_at=ledger.now(), result_state="failed" if has_failed else "succeeded")
+        if not self.dry_run:
+            ledger.sets.update(home.id, collected_at=closed.collected_at, result_state=closed.result_state)
+        return closed
+
     async def _collect(self, job_set: JobSet) -> None:
         engine, ledger = self.engine, self.engine.ledger
-        if job_set.is_of_a_pilot:
-            # Its workers have no results. Their logs are read where they lie, for as long as that is kept.
-            if not (job_set.collected_at or self.dry_run):
-                has_failed = ledger.workers.counts([job_set.id])[job_set.id][State.FAILED]
-                ledger.sets.update(
-                    job_set.id, collected_at=ledger.now(), result_state="failed" if has_failed else "succeeded"
-                )
-            return
         ended_for = ledger.now() - ledger.sets.last_ended_at(job_set.id)
         patience = engine.cluster(self.name).reaper.finishing_after
         if job_set.id in self.survey.collecting or not ownership.is_left_uncollected(
