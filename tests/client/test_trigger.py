@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 from airflow_hpc.cli.main import app
 from airflow_hpc.client.order import say
 from airflow_hpc.model.params import Param
+from airflow_hpc.model.result import REPORTS
 
 DAG = "/api/v2/dags/hpc_demo"
 FORM = {
@@ -235,6 +236,20 @@ def test_a_download_that_is_cut_short_is_repeated(server, tmp_path):
     trigger("--download out")
     folder = tmp_path / "out"
     assert {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()} == server.files
+
+
+def test_a_download_of_a_rerun_has_the_files_of_the_jobs_that_passed_earlier(server, tmp_path):
+    steps = {"solve": {"state": "succeeded", "set_id": "s", "url": "somewhere", "earlier_set_ids": ["old"]}}
+    result = {"experiment": "demo", "run_id": "r", "state": "succeeded", "jobs": [], "steps": steps}
+    server.files = {"jobs/0/stdout": b"second"}
+    server.faults = {("GET", f"s/all-steps/{name}"): [(200, result)] for name in REPORTS} | {
+        ("GET", "s/files/result.json"): [(200, result)],
+        ("GET", "old/files"): [(200, {"files": ["jobs/0/stdout"]})],
+        ("GET", "old/files/jobs/0/stdout"): [(200, b"first")],
+    }
+    trigger("--download out")
+    logs = {str(path.relative_to(tmp_path)): path.read_text() for path in tmp_path.rglob("stdout")}
+    assert logs == {"out/solve/jobs/0/stdout": "second", "out/solve/earlier/old/jobs/0/stdout": "first"}
 
 
 @pytest.mark.parametrize("name", ["../elsewhere/a", "{root}/elsewhere/a", "link/a"])
