@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from airflow_hpc.benchmarks.reports.items import item_counts
@@ -15,18 +16,16 @@ def junit_xml(result: RunResult) -> str:
     return "".join(junit_parts(result))
 
 
-def junit_parts(result: RunResult) -> list[str]:
+def junit_parts(result: RunResult) -> Iterator[str]:
     """It holds a failure or an error exactly when the run did not succeed."""
-    cases, kinds = [], Counter[str]()
-    for case in _cases(result):
-        kinds.update(child.tag for child in case)
-        cases.append(_text(case, level=2))
+    # The totals come first. Making the cases twice spares holding them all.
+    kinds, errors = Counter(element.tag for case in _cases(result) for element in case.iter()), []
     if result.state != "succeeded" and not kinds["failure"]:
-        case, kinds["error"] = _case(result, "run", "run"), 1
+        errors.append(case := _case(result, "run", "run"))
         SubElement(case, "error", message=f"Run {result.state}. {headline(result, point_metrics(result))}")
-        cases.append(_text(case, level=2))
 
-    totals = {"tests": str(len(cases)), "failures": str(kinds["failure"]), "errors": str(kinds["error"])}
+    tests = kinds["testcase"] + len(errors)
+    totals = {"tests": str(tests), "failures": str(kinds["failure"]), "errors": str(len(errors))}
     time = str(sum(job.usage.walltime_s or 0 for job in result.jobs))
     root = Element("testsuites", {"name": result.experiment, **totals}, time=time)
     suite = SubElement(
@@ -39,11 +38,12 @@ def junit_parts(result: RunResult) -> list[str]:
         for name, count in zip(("items_done", "items_not_done"), item_counts(result.ranges), strict=True):
             SubElement(properties, "property", name=name, value=str(count))
     head, end, tail = _text(root, level=0).partition("</properties>")
-    return ['<?xml version="1.0" encoding="UTF-8"?>', head + end, *cases, f"{tail}\n"]
+    yield f'<?xml version="1.0" encoding="UTF-8"?>{head}{end}'
+    yield from (_text(case, level=2) for case in chain(_cases(result), errors))
+    yield f"{tail}\n"
 
 
 def _text(element: Element, level: int) -> str:
-    """Each case becomes text at once, which takes a fraction of the memory."""
     indent(element, level=level)
     return "\n" + "  " * level + printable(tostring(element, encoding="unicode"))
 

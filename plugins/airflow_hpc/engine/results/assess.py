@@ -1,17 +1,15 @@
 """From ended jobs and their files to a run's result: checks, metrics and verdicts."""
 
 import statistics
-import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
-from functools import lru_cache
 from typing import Any
 
 from airflow_hpc.benchmarks.judging import HISTORY_LENGTH, judge
 from airflow_hpc.benchmarks.measurement import Measurement
 from airflow_hpc.benchmarks.reading import Reading, read_job
 from airflow_hpc.benchmarks.regressions import explain
+from airflow_hpc.engine.results import sharing
 from airflow_hpc.engine.results.gather import JobFiles
 from airflow_hpc.engine.results.masked_reading import read_with_secrets
 from airflow_hpc.ledger.samples import point_key
@@ -20,13 +18,13 @@ from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import JobSet, Provenance
 from airflow_hpc.model.provenance import facts_of, with_labels
 from airflow_hpc.model.ranges import coverage_of
-from airflow_hpc.model.result import JobResult, RunResult, Usage, Verdict
+from airflow_hpc.model.result import JobResult, RunResult, Verdict
 from airflow_hpc.model.rules.decision import Decision
 from airflow_hpc.model.rules.validity import judge_result
 from airflow_hpc.model.samples import Sample
 from airflow_hpc.model.states import State
 
-# A run may have 100,000 results, so they share what they can.
+# One set for all results, of which a run may have 100,000.
 _EVERY_KEY = set(JobResult.model_fields)
 
 
@@ -50,7 +48,7 @@ def job_result(job: Job, attempt: Attempt, files: JobFiles, reading: Reading, pr
         **{name: getattr(job, name) for name in ("id", "cluster", "batch_id", "state", "reason", "exit_code")},
         **{name: getattr(job, name) for name in ("params", "repeat")},
         **{name: getattr(attempt, name) for name in ("queue", "account")},
-        **{name: _moment(getattr(attempt, name)) for name in ("submitted_at", "started_at", "ended_at")},
+        **{name: sharing.moment(getattr(attempt, name)) for name in ("submitted_at", "started_at", "ended_at")},
         **{name: store.url_of(files.logs[name]) if name in files.logs else None for name in ("stdout", "stderr")},
     }
     return JobResult.model_construct(
@@ -58,10 +56,10 @@ def job_result(job: Job, attempt: Attempt, files: JobFiles, reading: Reading, pr
         **copied,
         attempts=attempt.number,
         hosts=attempt.hosts or [],
-        usage=_usage(attempt.walltime_s, attempt.cpu_s, attempt.memory_bytes, attempt.virtual_memory_bytes),
+        usage=sharing.usage(attempt),
         outputs={name: store.url_of(stored) for name, stored in files.outputs.items()},
         remote_outputs=files.remote_outputs,
-        checksums={sys.intern(name): sys.intern(checksum) for name, checksum in files.checksums.items()},
+        checksums=sharing.checksums(files.checksums),
         problems=[*failure, *files.notes, *reading.notes],
         metrics={},
         offspring=[],
@@ -69,17 +67,6 @@ def job_result(job: Job, attempt: Attempt, files: JobFiles, reading: Reading, pr
         provenance=provenance,
         segments=(job.segment or 0) + 1,
     )
-
-
-@lru_cache(maxsize=1024)
-def _usage(*figures: int | None) -> Usage:
-    return Usage(**dict(zip(Usage.model_fields, figures, strict=True)))
-
-
-@lru_cache(maxsize=1024)
-def _moment(epoch: float | None) -> datetime | None:
-    # Whole seconds, as the cluster has them, so that a job does not seem to start before it was submitted.
-    return None if epoch is None else datetime.fromtimestamp(int(epoch), UTC)
 
 
 def judge_metrics(

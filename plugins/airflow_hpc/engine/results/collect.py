@@ -16,7 +16,7 @@ from airflow_hpc.benchmarks.reports.summary import regressions
 from airflow_hpc.engine.aside import marking
 from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.control import stop_set
-from airflow_hpc.engine.results import assess
+from airflow_hpc.engine.results import assess, sharing
 from airflow_hpc.engine.results.gather import JobFiles, Patience, gather_files
 from airflow_hpc.engine.results.offspring import describe, list_users
 from airflow_hpc.engine.results.provenance import provenance_of
@@ -82,6 +82,7 @@ async def _collect(engine: Engine, job_set: JobSet) -> RunResult:
     assessed, patience = _Assessed(), Patience()
     for jobs in ledger.jobs.in_parts(job_set):
         need_readable(jobs)
+        sharing.share_within(jobs)
         files_by_job: dict[str, JobFiles] = {}
         provenance: dict[str, Provenance] = {}
         try:
