@@ -101,7 +101,7 @@ def test_an_imported_vm_workload_runs_and_gives_scottys_result(lab, pbs, sshd, t
     assert shaped["config"].items() >= {"name": "vm", "job_id": job.batch_id, "stripped_job_id": "1"}.items()
     texts = {key: Path(path).read_text() for key, path in shaped["data"].items()}
     assert (texts["stdout"], texts["stderr"]) == ("triangles", "")
-    assert "VMs: vcpus=3 distro=debian ram=2G" in texts["vtorque_log"]
+    assert "VMs: distro=debian vcpus=3 ram=2G" in texts["vtorque_log"]
 
     copy = shutil.copytree(Path(result.url).parent, tmp_path / "downloaded")
     [moved] = json.loads(lab.cli("scotty-result", copy / "result.json").stdout)
