@@ -96,8 +96,10 @@ def images():
 
 
 @pytest.fixture
-def lab(tmp_path):
+def lab(tmp_path, tmp_path_factory, monkeypatch):
     """With one cluster, `test`, that is this machine."""
+    # Each lab starts a login shell, and a developer's own start-up files can take longer than the test.
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     with Lab(tmp_path) as lab:
         yield lab
 

@@ -141,6 +141,7 @@ def plan_of(keys):
 
 
 @draws
+@pytest.mark.parametrize("url", [pytest.param("sqlite", marks=pytest.mark.thorough), "postgres"], indirect=True)
 def test_whatever_validation_accepts_comes_back(lab):
     ledger, recorded = lab.ledger, 0
     for keys in accepted()[0]:

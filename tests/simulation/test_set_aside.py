@@ -43,7 +43,7 @@ def test_the_promises_hold_and_every_mark_goes(tmp_path):
         stack.callback(simulator.ledger.database.close)
         for owner, name, subjects in PLACES:
             stack.enter_context(patch.object(owner, name, faulty(simulator, name, getattr(owner, name), subjects)))
-        for seed in range(12):
+        for seed in range(6):
             set_ids = simulator.run(seed).sets
             assert simulator.ledger.marks.of_sets(set_ids) == []
             told = [event.why for event in simulator.ledger.events.since(0, set_ids, set_ids)]

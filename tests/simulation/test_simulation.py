@@ -12,7 +12,6 @@ from tests.simulation.world import RATES, Simulator
 # As a group, they start early, and do not keep the other workers waiting at the end.
 pytestmark = [pytest.mark.xdist_group("simulation"), pytest.mark.timeout(900)]
 
-SEEDS = range(30)
 FINDINGS = ("stalled", "stuck", "submitting", "lost", "orphaned", "stray", "uncollected", "expired", "unreachable")
 
 
@@ -23,8 +22,9 @@ def simulator(tmp_path_factory):
     simulator.ledger.database.close()
 
 
-def test_the_promises_hold_whatever_goes_wrong(simulator):
-    struck = sum((simulator.run(seed).struck for seed in SEEDS), Counter())
+@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 40), marks=pytest.mark.thorough)], ids=str)
+def test_the_promises_hold_whatever_goes_wrong(simulator, seeds):
+    struck = sum((simulator.run(seed).struck for seed in seeds), Counter())
     assert {*RATES, "second step", "kept checkpoint", *(f"found {rule}" for rule in FINDINGS)} <= set(struck)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from airflow_hpc.conformance.rig import Rig
 from airflow_hpc.engine.control import stop_set
 from airflow_hpc.engine.reaper.reap import reap
+from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.errors import HpcError
 
 QUICK = {"poll_interval": 0.2, "reaper": {"heartbeat": 1}}
@@ -26,10 +27,21 @@ def _shared_run_folder():
     return folder
 
 
+@cache
+def _empty_ledger():
+    """Copying it is quicker than migrating each lab's own."""
+    with tempfile.TemporaryDirectory() as folder:
+        Ledger(f"sqlite:///{folder}/ledger.db").database.close()
+        return Path(folder, "ledger.db").read_bytes()
+
+
 class Lab(Rig):
     """Every job finds in `$RUNS` a file outside its directory. `COUNT_RUN` adds a line to it."""
 
     def __init__(self, root: Path, ledger_url=None):
+        if not (ledger_url or (ledger := root / "hpc-ledger.db").exists()):
+            root.mkdir(parents=True, exist_ok=True)
+            ledger.write_bytes(_empty_ledger())
         super().__init__(root, ledger_url)
         # `run` keeps an empty Airflow database here, which takes seconds to make.
         (root / "hpc-run").symlink_to(_shared_run_folder())
