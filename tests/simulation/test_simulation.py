@@ -22,7 +22,7 @@ def simulator(tmp_path_factory):
     simulator.ledger.database.close()
 
 
-@pytest.mark.parametrize("seeds", [range(12), pytest.param(range(12, 40), marks=pytest.mark.thorough)], ids=str)
+@pytest.mark.parametrize("seeds", [range(15), pytest.param(range(15, 45), marks=pytest.mark.thorough)], ids=str)
 def test_the_promises_hold_whatever_goes_wrong(simulator, seeds):
     struck = sum((simulator.run(seed).struck for seed in seeds), Counter())
     assert {*RATES, "second step", "kept checkpoint", *(f"found {rule}" for rule in FINDINGS)} <= set(struck)
