@@ -62,6 +62,7 @@ def test_marking_the_run_or_the_task_failed_cancels_the_job(deployment, gated):
         assert airflow.wait_for_run(gated, run_id) == "failed"
 
 
+@pytest.mark.thorough
 def test_a_triggerer_that_freezes_wakes_and_restarts_cancels_nothing(deployment, gated):
     airflow = deployment.airflow
     [job] = start(deployment, gated, "frozen")

@@ -70,6 +70,7 @@ def expect_right_verdicts(deployment, name, tasks):
         assert deployment.airflow.task_state(name, run_id, "job.cleanup") == "success"
 
 
+@pytest.mark.thorough
 def test_an_api_server_that_is_away_is_not_a_missing_connection(deployment):
     airflow, tasks = deployment.airflow, ("submit", "collect")
     start_runs(deployment, "api_away", tasks)

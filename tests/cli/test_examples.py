@@ -31,6 +31,7 @@ def test_growing(lab):
     assert (done.returncode, result["jobs"][0]["attempts"]) == (0, 2)
 
 
+@pytest.mark.thorough
 def test_study(lab):
     done, result = run(lab, "study", "-p", "POINTS=2")
     assert (done.returncode, [job["step"] for job in result["jobs"]]) == (0, ["prepare", "solve", "solve", "reduce"])

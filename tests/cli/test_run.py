@@ -95,6 +95,7 @@ def test_an_interrupt_cancels_the_jobs(lab, number):
     assert not Path(f"/proc/{pid}").exists()
 
 
+@pytest.mark.thorough
 def test_after_a_kill_at_each_stage_the_reaper_gives_the_verdict_and_leaves_nothing(lab, slurm):
     snares, temporary, runs = Snares(lab.root / "snares", slurm.bin_dir / "sbatch"), lab.root / "tmp", []
     temporary.mkdir()

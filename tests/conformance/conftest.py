@@ -18,7 +18,7 @@ TARGETS = [
     "pbspro-no-history",
     "torque",
     "gridengine",
-    "saga-fork",
+    pytest.param("saga-fork", marks=pytest.mark.thorough),
     pytest.param("saga-ssh", marks=pytest.mark.thorough),
     "saga-slurm",
 ]

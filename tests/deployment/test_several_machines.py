@@ -96,6 +96,7 @@ def assert_one_query_per_interval(slurm):
     assert time.monotonic() - began >= (POLLS - 2) * POLL_INTERVAL_S
 
 
+@pytest.mark.thorough
 def test_a_worker_and_a_triggerer_die_and_every_job_runs_once(machines, s3):
     airflow, root, slurm = machines.airflow, machines.root, machines.slurm
 

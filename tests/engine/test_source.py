@@ -89,6 +89,7 @@ def test_over_ssh_with_the_connections_key(lab, repository, sshd):
         fetched(lab, url, credentials=Credentials(extra=extra | {"known_hosts_file": "/dev/null"}))
 
 
+@pytest.mark.thorough
 def test_ci_benchmarks_two_commits_over_http_and_compares_them(lab, repository):
     """A link of the repository stays a link, so it cannot bring a file from Airflow's machine."""
     (repository.path / "link").symlink_to("/no/such/file")

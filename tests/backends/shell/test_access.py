@@ -415,6 +415,7 @@ with create_session() as session:
 """
 
 
+@pytest.mark.thorough
 def test_a_connection_in_airflows_database_works_from_the_command_line(access, lab):
     server = access.server()
     connection = server.connection(key_file=None, private_key=server.key_file.read_text())
