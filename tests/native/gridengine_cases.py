@@ -11,8 +11,7 @@ _VARIABLES = (
     " | grep -vE '^(SGE_(JOB_SPOOL_DIR|O_PATH)|JOB_SCRIPT)=' | sort"
 )
 _AS_SWEEP = "runs as a sweep"
-# The two nodes share a /tmp, in which PMIx would keep both of their stores.
-MPIRUN = "env PMIX_MCA_gds=hash mpirun --mca btl self,tcp --mca pml ob1 --mca mpi_yield_when_idle 1 --bind-to none"
+MPIRUN = "mpirun --mca btl self,tcp --mca pml ob1 --mca mpi_yield_when_idle 1 --bind-to none"
 
 
 def script(options, body, start="-cwd -S /bin/bash"):

@@ -186,10 +186,11 @@ def test_a_requeue_by_an_operator_is_a_new_attempt(lab, gridengine):
 
 
 @pytest.mark.parametrize("way", [{"pilot": "big"}, {"submit_as": "packed", "workers": {"resources": TWO_NODES}}])
-def test_every_node_of_a_worker_works_and_each_job_has_its_own_gpu(lab, way):
-    script = f'{meet(4)}echo "$(hostname):$CUDA_VISIBLE_DEVICES" $NSLOTS $(cut -d " " -f 1,2 $PE_HOSTFILE)'
+def test_every_node_of_a_worker_works_and_each_job_has_its_own_gpu_and_its_nodes_tmpdir(lab, way):
+    script = f'touch "$TMPDIR/$(hostname)"\n{meet(4)}echo "$(hostname):$CUDA_VISIBLE_DEVICES" $NSLOTS'
+    script += ' $(cut -d " " -f 1,2 $PE_HOSTFILE) $(cd "$TMPDIR" && echo n[12])'
     lines = printed(lab.result(script, sweep={"N": [1, 2, 3, 4]}, resources={"gpus": 1}, **way))
-    assert sorted(lines) == [[f"{node}:{gpu}", "1", node, "1"] for node in ("n1", "n2") for gpu in "01"]
+    assert sorted(lines) == [[f"{node}:{gpu}", "1", node, "1", node] for node in ("n1", "n2") for gpu in "01"]
 
 
 def test_an_mpi_job_spans_the_nodes_of_a_pilot_and_a_cancel_spares_the_neighbour(lab, gridengine):

@@ -192,11 +192,14 @@ class GridEngineSite(Server):
         )
 
     def _make_nodes(self):
-        overlays = f"mount -t overlay -o lowerdir={self.root}/etc:/etc overlay /etc"
-        overlays += f" && mount -t overlay -o lowerdir={UNPACKED}/usr:/usr overlay /usr"
+        mounts = f"mount -t overlay -o lowerdir={self.root}/etc:/etc overlay /etc"
+        mounts += f" && mount -t overlay -o lowerdir={UNPACKED}/usr:/usr overlay /usr"
+        # A node deletes a job's TMPDIR when its own last task of the job ends, so the nodes must not share it.
+        (self.root / "tmp").mkdir()
+        mounts += f" && mount -t tmpfs tmpfs {self.root}/tmp && mount -t tmpfs tmpfs /dev/shm"
         for node in ADDRESSES:
             ready = self.root / f"{node}.ready"
-            script = f"{overlays} && hostname {node} && ip link set lo up && touch {ready} && exec sleep infinity"
+            script = f"{mounts} && hostname {node} && ip link set lo up && touch {ready} && exec sleep infinity"
             command = [program("unshare"), "--mount", "--uts", "--net", "sh", "-c", script]
             self._daemons[node] = Daemon(command, self.root / f"{node}.log", env=self.env)
             self._daemons[node].wait_until(ready.exists)
@@ -227,6 +230,7 @@ class GridEngineSite(Server):
             qname="all.q",
             hostlist=nodes,
             slots=SLOTS,
+            tmpdir=self.root / "tmp",
             load_thresholds="NONE",
             pe_list=" ".join(_ENVIRONMENTS),
             notify="00:00:02",
