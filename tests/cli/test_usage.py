@@ -71,6 +71,12 @@ def test_an_unknown_figure_is_null(lab):
     assert usage(lab, "--by", "outcome") == [("lost", 1, None, None, None)]
 
 
+def test_a_total_of_unknown_figures_is_not_zero(lab):
+    for user in ("ana", "bo"):
+        account(lab, reason=Reason.LOST, user=user)
+    assert lab.cli("usage", "--by", "user").stdout.splitlines()[-1].split() == ["Total", "2"]
+
+
 @pytest.mark.parametrize("arguments", [("usage", "--since", "lately"), ("prune", "--older-than", "-1d")])
 def test_a_bad_duration_is_refused(lab, arguments):
     done = lab.cli(*arguments)

@@ -29,7 +29,7 @@ def usage(
 ) -> None:
     """CPU-hours, node-hours and wasted hours of the attempts that have ended."""
     from airflow_hpc.embedded.session import open_engine
-    from airflow_hpc.ledger.usage import FIGURES, usage_by
+    from airflow_hpc.ledger.usage import FIGURES, total_of, usage_by
     from airflow_hpc.model.tables import csv_text
 
     ledger, groups = open_engine().ledger, [group.value for group in dict.fromkeys(by or Group)]
@@ -39,7 +39,6 @@ def usage(
     elif as_csv:
         print(csv_text([*groups, *FIGURES], (row.values() for row in rows)), end="")
     else:
-        total = {name: sum(row[name] or 0 for row in rows) for name in FIGURES}
-        rows += [dict.fromkeys(groups) | {groups[0]: "Total"} | total] if rows[1:] else []
+        rows += [dict.fromkeys(groups) | {groups[0]: "Total"} | total_of(rows)] if rows[1:] else []
         cells = ([f"{value:,.2f}" if isinstance(value, float) else value for value in row.values()] for row in rows)
         print_table([*map(str.capitalize, groups), "Attempts", "CPU-hours", "Node-hours", "Wasted hours"], cells)

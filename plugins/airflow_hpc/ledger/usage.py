@@ -43,6 +43,12 @@ def usage_by(
     return [dict(zip((*groups, *FIGURES), row, strict=True)) for row in table]
 
 
+def total_of(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """A figure that no row knows stays unknown."""
+    known = {name: [row[name] for row in rows if row[name] is not None] for name in FIGURES}
+    return {name: sum(values) if values else None for name, values in known.items()}
+
+
 def _ended(table: Table, since: float, is_job: bool, holds_nodes: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """A row for each attempt, with `GROUPS` and `FIGURES`, the hours in seconds."""
     c = table.c

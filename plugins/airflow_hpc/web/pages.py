@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from airflow_hpc.benchmarks.reports.summary import PointMetric
+from airflow_hpc.ledger.usage import total_of
 from airflow_hpc.model.job_set import JobSet
 from airflow_hpc.web.access import Visitor, VisitorDep
 from airflow_hpc.web.clusters import list_clusters
@@ -21,7 +22,7 @@ from airflow_hpc.web.results import items_of, steps_beside
 from airflow_hpc.web.rows import known_clusters
 from airflow_hpc.web.stored import result_or_why
 from airflow_hpc.web.trends import trends
-from airflow_hpc.web.usage import total_of, usage
+from airflow_hpc.web.usage import usage
 
 _STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
 

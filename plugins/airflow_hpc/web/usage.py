@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from airflow_hpc.ledger.usage import FIGURES, PILOT, usage_by
+from airflow_hpc.ledger.usage import PILOT, total_of, usage_by
 from airflow_hpc.web.access import Visitor
 
 
@@ -19,12 +19,3 @@ def usage(visitor: Visitor, days: int) -> list[dict[str, Any]]:
         for experiment, rows in by_experiment.items()
     ]
     return sorted(totals, key=lambda row: -(row["cpu_hours"] or 0))
-
-
-def total_of(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    return {name: _total(rows, name) for name in FIGURES}
-
-
-def _total(rows: list[dict[str, Any]], name: str) -> Any:
-    known = [row[name] for row in rows if row[name] is not None]
-    return sum(known) if known else None
