@@ -13,10 +13,12 @@ from xml.etree import ElementTree
 import pytest
 from typer.testing import CliRunner
 
+from airflow_hpc.benchmarks.reports.summary import regressions
 from airflow_hpc.cli.main import app
 from airflow_hpc.client.order import say
 from airflow_hpc.model.params import Param
 from airflow_hpc.model.result import REPORTS
+from tests.benchmarks.results import job, judged, run
 
 DAG = "/api/v2/dags/hpc_demo"
 FORM = {
@@ -229,6 +231,21 @@ def test_a_failure_that_the_runs_report_lacks_still_fails_junit(server, state, v
 def test_a_green_run_with_cancelled_jobs_fails(server):
     server.verdict = "cancelled"
     assert json.loads(trigger("--json", code=1).stdout)["state"] == "cancelled"
+
+
+@pytest.mark.parametrize("option", ["--wait", "--json"])
+@pytest.mark.parametrize("shows_logs", [True, False])
+def test_a_regression_is_told_once(server, option, shows_logs):
+    result = run(job(metrics={"triad": judged(50, "regressed")}), state="failed")
+    [told], server.state, server.verdict = regressions(result), "failed", "failed"
+    raised = {"exc_type": "AirflowFailException", "exc_value": f"The run failed.\n{told}"}
+    server.faults = {
+        ("GET", "result.json"): [(200, result.model_dump(mode="json"))],
+        ("GET", "state=failed"): [(200, {"task_instances": [{"task_id": "check", "try_number": 1}]})] * shows_logs,
+        ("GET", "check/logs/1"): [(200, {"content": [{"error_detail": [raised]}]})],
+    }
+    said = trigger(option, code=1).output
+    assert (said.count(told), "Task check failed" in said) == (1, shows_logs)
 
 
 def test_a_download_that_is_cut_short_is_repeated(server, tmp_path):

@@ -10,6 +10,7 @@ from airflow_hpc.model.result import JobResult, RunResult
 from airflow_hpc.model.units import format_duration
 
 _MOST_ROWS = 30
+_MOST_REGRESSIONS = 5
 
 
 def print_summary(result: RunResult) -> None:
@@ -25,12 +26,16 @@ def print_summary(result: RunResult) -> None:
         print_table(header, rows[:_MOST_ROWS])
         print(items_sentence(result.ranges))
     regressed = regressions(result)
-    for line in [*result.advice, *regressed[:5]]:
+    for line in [*result.advice, *regressions_shown(result)]:
         print(line)
     counts = ", ".join(f"{count} {state}" for state, count in Counter(job.state for job in result.jobs).items())
     if regressed and result.state == "failed":
         counts += f", and {len(regressed)} metric(s) regressed"
     print(f"\n{result.experiment} {result.state}: {counts or 'no jobs'}.\nRun: {result.run_id}\nResults: {result.url}")
+
+
+def regressions_shown(result: RunResult) -> list[str]:
+    return regressions(result)[:_MOST_REGRESSIONS]
 
 
 def _row(job: JobResult) -> list[object]:

@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 
 from airflow_hpc.benchmarks.reports.summary import faults
 from airflow_hpc.cli.output import print_json
-from airflow_hpc.cli.summary import print_summary
+from airflow_hpc.cli.summary import print_summary, regressions_shown
 from airflow_hpc.client import files
 from airflow_hpc.client.api import Api, RefusedError, UnreachableError
 from airflow_hpc.client.order import Code, Order, say
@@ -103,8 +103,10 @@ async def _work(api: Api, run: Run, order: Order) -> Code:
         raise _Ending(code, "\n".join(lines))
     if order.junit:
         await files.download(api, path_of(set_id, "junit.xml"), order.junit)
-    for line in lines:
-        say(line)
+    in_summary = [] if order.as_json else regressions_shown(result)
+    for line in "\n".join(lines).splitlines():
+        if line not in in_summary:
+            say(line)
     return code
 
 
