@@ -160,7 +160,7 @@ def test_errors_that_name_their_own_fix_get_no_other(doctor, lab, monkeypatch):
 def test_a_step_is_not_blamed_for_a_fault_under_it(doctor, lab, monkeypatch, tool, fault, topic, advice):
     shim = lab.write(f"bin/{tool}", f"#!/bin/sh\n{fault}\n", executable=True)
     monkeypatch.setenv("PATH", f"{shim.parent}:{os.environ['PATH']}")
-    lab.configure(command_timeout=3 if "sleep" in fault else None)
+    lab.configure(command_timeout=6 if "sleep" in fault else None)
     assert advice in fix_for(doctor(exit_code=1), topic)
 
 

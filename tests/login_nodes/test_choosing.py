@@ -39,7 +39,7 @@ def test_a_node_that_is_down_is_passed_over_and_the_next_is_kept(lab, nodes):
 
 def test_a_node_that_accepts_and_says_nothing(lab, nodes):
     nodes.nodes[0].freeze()
-    lab.configure(command_timeout=2)
+    lab.configure(command_timeout=5)
     assert nodes.run() == "two"
     assert "no answer in time" in nodes.health.failures["one"].reason
 
@@ -48,7 +48,7 @@ def test_a_node_that_accepts_and_says_nothing(lab, nodes):
 def test_a_node_that_hangs_does_not_run_the_command_when_it_wakes(lab, nodes):
     one, _ = nodes
     one.hang()
-    lab.configure(command_timeout=2)
+    lab.configure(command_timeout=5)
     nodes.run(f"echo $NODE >>{lab.runs_file}")
     one.wake()
     wait_until((one.root / "woke").exists)

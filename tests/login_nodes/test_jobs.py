@@ -58,7 +58,7 @@ def test_a_slow_submit_is_waited_for_and_runs_nothing_once_it_is_given_up(lab, s
     calls = submit_through(lab, slurm, slurm_nodes, f"{{held}}; {{sbatch}} --wait; touch {one.root}/submitted")
     job_set = lab.stage(COUNT_RUN)
     lab.run(lab.engine.backend("test").login())
-    lab.configure(command_timeout=2)
+    lab.configure(command_timeout=5)
     lab.run(recording.submit_now(lab.engine, job_set))
     lab.configure(command_timeout=60)
     lab.poll_until(lambda: lab.ledger.leases.state("test").clock > 0.5 and slurm_nodes.health.in_use == "two")
@@ -94,7 +94,7 @@ def test_a_node_that_wakes_with_half_an_upload_spoils_nothing(lab, nodes):
     content, half = lab.write("big", os.urandom(2**21)).read_bytes(), one.root / "half"
     late = f"exec >/dev/null 2>&1; {held(one)}; {TAR} -xf {half}; touch {one.root}/unpacked"
     one.install("tar", f"#!/bin/sh\nhead -c 1000000 >{half}; {late}\n")
-    lab.configure(command_timeout=2)
+    lab.configure(command_timeout=5)
     directory = lab.directory(lab.stage("true", inputs=["big"]))
     one.wake()
     wait_until((one.root / "unpacked").exists)
@@ -107,7 +107,7 @@ def test_a_node_that_wakes_before_its_upload_clears_nothing(lab, nodes):
     one, _ = nodes
     late = f'exec >/dev/null 2>&1; {held(one)}; /bin/mkdir "$@"'
     one.install("mkdir", f'#!/bin/sh\n[ "$2" != attempts ] || {{ {late}; exit; }}\nexec /bin/mkdir "$@"\n')
-    lab.configure(command_timeout=2)
+    lab.configure(command_timeout=5)
     directory = lab.directory(lab.stage("true"))
     (directory / "needs").mkdir()
     one.wake()

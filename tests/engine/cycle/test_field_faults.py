@@ -164,11 +164,11 @@ def test_the_submit_command_prints_a_banner_with_digits_in_it(lab, pbs, banner):
     assert (job.batch_id, len(calls(pbs, "qsub"))) == ("1.vm", 1)
 
 
-@pytest.mark.parametrize("ending", ["echo 'qsub: Request timed out' >&2; exit 1", "sleep 6"], ids=["says so", "hangs"])
+@pytest.mark.parametrize("ending", ["echo 'qsub: Request timed out' >&2; exit 1", "sleep 10"], ids=["says so", "hangs"])
 def test_the_submit_command_times_out_but_queued_the_job(lab, pbs, ending):
     job_set = lab.stage(COUNT_RUN, scheduler_args=["-h"])
     shim(lab, "qsub", f'real "$@" >/dev/null; {ending}')
-    lab.configure(command_timeout=3 if "sleep" in ending else None)
+    lab.configure(command_timeout=5 if "sleep" in ending else None)
     lab.poll_until(lambda: calls(pbs, "qsub"))
     lab.configure(command_timeout=None)
     [job] = lab.wait_for(job_set, "held")

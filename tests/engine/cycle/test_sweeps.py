@@ -135,7 +135,7 @@ def test_a_packed_job_has_its_own_walltime(slurm_lab):
     result = slurm_lab.result(
         "sleep $N",
         sweep={"N": [600, 0]},
-        resources={"walltime": 2},
+        resources={"walltime": 4},
         submit_as="packed",
         workers={"resources": {"walltime": 600}},
     )

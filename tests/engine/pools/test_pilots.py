@@ -188,7 +188,7 @@ def test_an_urgent_run_and_a_large_job_get_past_a_long_sweep(lab):
 def test_each_job_has_its_own_walltime_and_leaves_no_process_behind(lab):
     pilot(lab)
     leave = 'trap "" TERM; setsid sleep 600 </dev/null >/dev/null 2>&1 & echo $! >>"$RUNS"; trap - TERM\n'
-    job_set = submit(lab, leave + '[ "$N" != 0 ] || sleep 600', 3, resources={"walltime": 2})
+    job_set = submit(lab, leave + '[ "$N" != 0 ] || sleep 600', 3, resources={"walltime": 4})
     assert [job.reason for job in lab.finish(job_set)] == ["walltime", None, None]
     assert [is_gone(int(pid)) for pid in lab.payload_runs()] == [True] * 3
     assert states(lab.workers()) == ["running"]
