@@ -1,6 +1,8 @@
 """The `airflow-hpc` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import atexit
 import functools
+import gc
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -78,7 +80,9 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    # Most of a command's time goes on imports, and the collector would walk through them again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
