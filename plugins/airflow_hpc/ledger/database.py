@@ -119,6 +119,6 @@ def _write_ahead(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
 
 
-def in_batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def in_batches(values: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
     """Few enough for one `IN (…)`."""
-    return (values[start : start + 5000] for start in range(0, len(values), 5000))
+    return (values[start : start + size] for start in range(0, len(values), size))

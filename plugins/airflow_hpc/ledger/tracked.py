@@ -16,6 +16,7 @@ from airflow_hpc.model.job_set import JobSet
 from airflow_hpc.model.rules import usage
 from airflow_hpc.model.states import STARTED_STATES, State
 
+_JOBS_IN_A_PART = 2000
 Taken = tuple[str, int, State, int]
 """A set, a variant, a state, and how many there are of those."""
 
@@ -119,7 +120,7 @@ class Jobs(_Finder[Job]):
 
     def in_parts(self, job_set: JobSet) -> Iterator[list[Job]]:
         """All of the set's, in order, and never many of them in memory."""
-        for positions in in_batches(range(job_set.size)):
+        for positions in in_batches(range(job_set.size), _JOBS_IN_A_PART):
             yield self.with_ids([job_id(job_set.id, position) for position in positions])
 
     def over_segments(self, jobs: Sequence[Tracked]) -> dict[str, Attempt]:

@@ -236,7 +236,7 @@ def test_a_run_is_offered_a_window_at_a_time(lab, monkeypatch):
 
 
 def test_a_run_that_is_collected_in_parts_has_one_whole_result(lab, monkeypatch):
-    monkeypatch.setattr(tracked, "in_batches", lambda values: (values[n : n + 2] for n in range(0, len(values), 2)))
+    monkeypatch.setattr(tracked, "_JOBS_IN_A_PART", 2)
     command = 'echo "v $N"; [ "$N" = 3 ] || touch out; [ "$N" != 4 ] || ! mkdir "$RUNS.once"'
     keys = {"outputs": ["out"], "metrics": {"v": {"pattern": r"v (\d)"}}, "retry": {"on": "exit_code"}}
     run = lab.result(command, sweep={"N": list(range(5))}, submit_as="packed", **keys)

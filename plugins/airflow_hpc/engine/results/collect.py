@@ -147,7 +147,7 @@ def _assess(
         result.step = job_set.step.name if job_set.step else None
         if own := [one for one in offspring if one.token in (None, (job.folder or "")[:TOKEN_LENGTH])]:
             result.offspring = [one.batch_id for one in own]
-            result.problems.append(describe(own))
+            result.problems = [*result.problems, describe(own)]
         into.results.append(result)
 
 

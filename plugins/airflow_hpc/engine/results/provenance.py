@@ -5,6 +5,7 @@ from typing import Any
 
 from airflow_hpc.backends.files import Circumstances
 from airflow_hpc.engine.context import Engine
+from airflow_hpc.engine.results import sharing
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import Placement, Provenance, Variant
 
@@ -24,7 +25,7 @@ async def provenance_of(engine: Engine, placement: Placement, jobs: Sequence[Job
             "hosts": job.attempt.hosts or [],
             **vars(circumstances.node),
             "scheduler": scheduler,
-            "modules": circumstances.modules or [],
+            "modules": circumstances.modules or sharing.EMPTY_LIST,
             "container": staged.get("container"),
             "source": staged.get("source"),
             "script": staged["scripts"][job.variant],

@@ -9,6 +9,8 @@ from airflow_hpc.model.attempt import Attempt
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.result import Usage
 
+EMPTY_DICT: dict[str, str] = {}
+EMPTY_LIST: list[str] = []
 _MOST_REMEMBERED = 1024
 
 
