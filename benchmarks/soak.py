@@ -91,6 +91,8 @@ class Soak:
         self.deployment, self.airflow, self.random = deployment, deployment.airflow, random.Random(seed)
         self.slurm, self.victims = deployment.slurm, victims
         self.truth = deployment.root / "truth"
+        self.kill_log = deployment.root / "kills.log"
+        self.kill_log.touch()
         self.runs: list[Run] = []
         self.abandoned: list[Run] = []
         self.kills: Counter[str] = Counter()
@@ -130,7 +132,7 @@ class Soak:
             victim, at = next_victims.pop(), time.time()
             if struck := self._strike(victim):
                 self.kills[victim] += 1
-                with (self.deployment.root / "kills.log").open("a") as log:
+                with self.kill_log.open("a") as log:
                     print(f"{at:.1f} {victim} {struck}", file=log)
             self.slurm.resume_nodes()
             time.sleep(self.random.uniform(1, 8))
@@ -278,7 +280,7 @@ class Soak:
                 job.detail for job in jobs if job.reason not in (None, Reason.EXIT_CODE) and job.id not in abandoned
             ),
             "further_attempts": sum(job.attempt.number - 1 for job in jobs),
-            "repeated_after_their_end": len({line[2] for line in lines if line[0] == "end"} - {j.token for j in jobs}),
+            "repeated_after_their_end": self._repeated_after_their_end(jobs),
             "payload_starts": sum(line[0] == "start" for line in lines),
             "segments_saved": sum(line[0] == "saved" for line in lines),
             "workers": len(every) - len(jobs),
@@ -286,6 +288,21 @@ class Soak:
             **{goal: len(faults[goal]) for goal in GOALS},
             "culprits": {goal: found for goal, found in faults.items() if found},
         }
+
+    def _repeated_after_their_end(self, jobs: Sequence[Job]) -> list[str]:
+        """A kill may come before the script's end is on record. Each line has the kills near that end."""
+        ledger, ends = self.deployment.ledger, {line[2]: float(line[4]) for line in self._notes() if line[0] == "end"}
+        kills = [line.split()[:2] for line in self.kill_log.read_text().splitlines()]
+
+        def kills_near(end: float) -> list[str]:
+            return [f"{victim} at {float(at) - end:+.1f} s" for at, victim in kills if abs(float(at) - end) < 10]
+
+        return [
+            f"{attempt.tracked_id}: {attempt.detail} ({', '.join(kills_near(ends[attempt.token]))})"
+            for set_id in {job.set_id for job in jobs}
+            for attempt in ledger.jobs.earlier_attempts(set_id)
+            if attempt.token in ends
+        ]
 
     def prove_counts(self) -> None:
         """Plants faults of each kind once the counting is done, and fails unless each is found."""
