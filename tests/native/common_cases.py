@@ -31,6 +31,7 @@ CASES = [
         "tool 2",
         {"step": "#!/bin/bash\nmodule load tool/2 && tool\n"},
     ),
+    Case("module without a stderr", script("exec 2>&-\nmodule load tool/2; tool"), "tool 2"),
     Case("exported function", script("greet you; bash -c 'greet again'"), "hello again"),
     Case("login shebang", script(f"shopt -q login_shell && {_LOGIN}", "#!/bin/bash -l"), "tool 1"),
     Case("env shebang", script("echo ${BASH_VERSION:+bash}", "#!/usr/bin/env bash"), "bash"),

@@ -139,10 +139,17 @@ class Comparison:
         folders = [(attempt / "work").resolve() for attempt in attempts]
         named = [path for folder in folders for path in folder.rglob("*") if not _is_own_log(path, folders)]
         streams = [attempt / name for attempt in attempts for name in ("stdout", "stderr")]
-        logs = [log for log in streams if not any(path.is_file() and path.samefile(log) for path in named)]
+        logs = [log for log in streams if not _is_among(log, named)]
         is_added_to = "--open-mode=append" in case.script or "old.log" in case.files
         logs = [] if is_added_to else logs  # Its log is a copy of these.
         return _outcome(folders, logs, endings, [re.match(r"\d+", job.batch_id)[0] for job in jobs])
+
+
+def _is_among(log, named):
+    """As a second name for it, or as a copy that the wrapper has made."""
+    is_copied = log.with_suffix(".named").exists()
+    files = (path for path in named if path.is_file())
+    return any(path.read_bytes() == log.read_bytes() if is_copied else path.samefile(log) for path in files)
 
 
 def _is_own_log(path, folders):

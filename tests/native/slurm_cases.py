@@ -56,6 +56,16 @@ CASES = [
     Case("backslash", script("-o 'a\\\\%j b'", "echo out"), "a%j b"),
     Case("appends", script("-o log --open-mode=append", "echo new"), "old\nnew", {"log": "old\n"}),
     Case("truncates", script("-o log", "echo new; echo more >>log; echo last"), "new\nmore\nlast", {"log": "old\n"}),
+    *(
+        Case(f"one log as {options}", script(options, "echo a; echo b >&2; echo c"), "a\nb\nc")
+        for options in ("-J x -o x.log -e %x.log", "-o log -e ./log", "-o log-%j -e log-%J")
+    ),
+    Case(
+        "reads back what it appends",
+        script("-o log --open-mode=append", 'for n in $(seq 50); do echo "$n"; grep -qx "$n" log || exit; done'),
+        "49\n50",
+        {"log": "old\n"},
+    ),
     Case("default log", script("", "echo out; echo err >&2; cat slurm-$SLURM_JOB_ID.out >copy"), "out\nerr"),
     Case(
         "input", script("--input=deck.txt", 'read -r first; echo "read $first"; cat'), "read 1", {"deck.txt": "1\n2\n"}
@@ -111,6 +121,22 @@ CASES = [
         )
         for name, whom in [("QUIT", "batch"), ("ALRM", "batch"), ("USR2", "full"), ("URG", "full")]
     ),
+    Case(
+        "a real-time signal",
+        script("", f"{trapping('RTMIN+1')}scancel --batch -s 35 $SLURM_JOB_ID; {_UNTIL_CAUGHT}"),
+        "got RTMIN+1",
+    ),
+    *(
+        Case(
+            f"{ending} under {shell}",
+            f"#!/bin/{shell}\n(trap 'echo stopped >helper; exit' TERM; touch up; while :; do sleep 0.1; done) 2>&- &\n"
+            f"until [ -e up ]; do sleep 0.1; done; trap : TERM; {ending}; until [ -s helper ]; do sleep 0.1; done\n",
+            "stopped",
+        )
+        for shell, ending in [("bash", "kill 0"), ("bash", "kill -- -$$"), ("sh", "kill -TERM -$$"), ("zsh", "kill 0")]
+    ),
+    Case("takes its helpers with it", script("", "trap exit TERM; trap 'kill 0' EXIT; sleep 50 & echo fine"), "fine"),
+    Case("dies of its own kill 0", script("", "echo going; kill 0; echo unreached"), "going", ends="failed"),
     Case(
         "cancels itself",
         script("", f"{trapping('TERM')}(trap '' TERM; exec scancel $SLURM_JOB_ID); exec 2>&-; {_UNTIL_CAUGHT}"),

@@ -57,6 +57,36 @@ def test_a_successor_keeps_the_directory_and_what_it_leaves_is_collected(centre_
     assert (Path(run.jobs[0].outputs["chain"]).read_text(), lab.directory(job_set).exists()) == ("first\n", False)
 
 
+def test_a_successor_that_runs_elsewhere_and_logs_to_the_directory_keeps_it(centre_lab, centre):
+    lab, go = centre_lab, centre.home("bashuser") / "elsewhere"
+    command = f'here=$PWD; cd; sbatch --parsable -o "$here/next.log" --wrap "{UNTIL_TOLD.format(go)}"'
+    [job] = lab.result(command).jobs
+    lab.clean_up(lab.sets[-1])
+    is_kept = lab.directory(lab.sets[-1]).exists()
+    go.touch()
+    wait_until(lambda: not queue(centre))
+    assert (job.offspring, is_kept) == (Path(job.stdout).read_text().split(), True)
+
+
+def test_a_successor_that_takes_over_the_logs_name_does_not_pass_the_check_for_its_parent(centre_lab, centre):
+    body = '[ "$1" ] && echo CONVERGED || { echo diverged; sbatch -Q -d afterany:$SLURM_JOB_ID job.sh 2 >&2; }'
+    job_set = centre_lab.submit(checks=[{"pattern": "CONVERGED"}], **job_file(centre_lab, "-o run.log", body))
+    log = centre_lab.attempt_folder(*centre_lab.finish(job_set)) / "work" / "run.log"
+    wait_until(lambda: "CONVERGED" in log.read_text() and not queue(centre))
+    [job] = centre_lab.collect(job_set).jobs
+    assert (job.reason, Path(job.stdout).read_text()) == ("invalid_result", "diverged\n")
+
+
+@pytest.mark.parametrize("log", ["", "run.log", "{home}/run-%j.log"])
+def test_a_script_reads_back_its_log_at_once_and_may_compress_it(centre_lab, centre, log):
+    options = f"-o {log.format(home=centre.home('bashuser'))}" if log else "-n1"
+    body = """log=$(readlink /proc/$$/fd/1)
+        for n in $(seq 50); do echo "$n"; grep -qx "$n" "$log" || exit; done
+        gzip "$log" && echo compressed"""
+    [job] = centre_lab.result(**job_file(centre_lab, options, body)).jobs
+    assert (job.state, Path(job.stdout).read_text().split()[-2:]) == ("succeeded", ["50", "compressed"])
+
+
 def test_a_singleton_runs_one_at_a_time(centre_lab, centre):
     turns = centre.home("bashuser") / "turns"
     keys = job_file(centre_lab, "-d singleton", f"echo 1 >>{turns}; sleep 2; echo -1 >>{turns}")

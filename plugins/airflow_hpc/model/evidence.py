@@ -52,6 +52,8 @@ class Status:
     virtual_memory_bytes: int | None = None
     cannot_start: bool = False
     """It is held for an error, which `comment` names. It is removed, and fails."""
+    files: tuple[str, ...] = ()
+    """Its script and its logs, where a listing tells of them apart from `folders`."""
 
 
 class Answer(Enum):

@@ -35,5 +35,5 @@ class Offspring(NamedTuple):
 def as_offspring(status: Status) -> Offspring | None:
     if status.phase is Phase.ENDED or token_of(status):
         return None
-    found = next(filter(None, map(_IN_A_SET.search, status.folders)), None)
+    found = next(filter(None, map(_IN_A_SET.search, (*status.folders, *status.files))), None)
     return found and Offspring(status.batch_id, found[1], found[2])

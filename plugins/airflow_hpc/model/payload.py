@@ -59,6 +59,9 @@ class Payload:
     may_requeue: bool = False
     reads_logs: bool = False
     """Checks or metrics do, so the two streams stay apart."""
+    signals_group: bool = False
+    """The script may signal its own process group, as `kill 0` does."""
+    compresses: bool = False
     has_gpus: bool = False
     requirements: Requirements | None = None
 

@@ -46,6 +46,8 @@ class Idioms:
         r"|-l ?((select|nodes|ppn|ncpus|mpiprocs|n?gpus|mem|walltime|place)=[\w.]+(:\d\d)*[:,]?)+$"
     )
     """The start of an option that a worker honours for each of its jobs."""
+    on_a_whole_array: str = r"\b(scancel|scontrol\s+(?:requeue|update|u?hold|suspend))[^\n]{0,200}SLURM_JOB_?ID"
+    """A command, in the first group, with which one member of an array can hit all the others."""
 
 
 @dataclass(frozen=True)

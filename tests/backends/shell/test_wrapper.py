@@ -118,6 +118,19 @@ def test_it_keeps_the_logs_and_the_exit_code(attempt):
     assert (attempt.markers().claim.batch_id, attempt.ending()) == ("17", (3, Interruption.NONE))
 
 
+def test_a_log_that_the_script_writes_to_directly_shows_while_it_runs_and_leaves_no_process(attempt):
+    script, stdout = f"echo early; {UNTIL_TOLD}mv log moved; echo late", attempt.folder / "stdout"
+    attempt.prepare(script, launch=Launch(stdout="log", append=True))
+    (attempt.folder / "work" / "log").write_text("old\n")
+    wrapper = attempt.start()
+    wait_until(lambda: stdout.exists() and stdout.read_text() == "early\n")
+    follower = psutil.Process(int((attempt.folder / "stdout.named").read_text().split()[1]))
+    (attempt.folder / "go").touch()
+    assert (wrapper.wait(60), stdout.read_text()) == (0, "early\nlate\n")
+    assert (attempt.folder / "work" / "moved").read_text() == "old\nearly\nlate\n"
+    wait_until(lambda: has_ended(follower), 10)
+
+
 def test_of_copies_that_start_together_one_runs(attempt):
     attempt.prepare("echo ran >>../runs")
     copies = [attempt.start(str(number)) for number in range(1, 9)]

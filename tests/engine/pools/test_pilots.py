@@ -194,6 +194,13 @@ def test_each_job_has_its_own_walltime_and_leaves_no_process_behind(lab):
     assert states(lab.workers()) == ["running"]
 
 
+def test_a_job_that_signals_its_process_group_spares_its_neighbours(lab):
+    pilot(lab)
+    lab.write("tidy.sh", "trap exit TERM; trap 'kill 0' EXIT\n")
+    job_set = submit(lab, COUNT_RUN + '[ "$N" != 2 ] || . ./tidy.sh; sleep 600 &', 4, inputs=["tidy.sh"])
+    assert (states(lab.finish(job_set)), len(lab.payload_runs())) == (["succeeded"] * 4, 4)
+
+
 def test_a_job_that_outlasts_a_worker_of_its_own_walltime_has_run_out_of_time(lab):
     [job] = lab.finish(lab.submit(COUNT_RUN + "sleep 100", submit_as="packed", resources={"walltime": 8}))
     assert (job.reason, job.attempt.number, len(lab.payload_runs())) == ("walltime", 1, 1)

@@ -24,8 +24,13 @@ class Start:
     """The files that it needs, by their path in the set's directory."""
 
 
-def start_of(script: str, path: str, shell: str | None, ignores_shebang: bool = False) -> Start:
-    """The shebang is followed by hand, because scratch file systems are often mounted noexec."""
+def start_of(
+    script: str, path: str, shell: str | None, ignores_shebang: bool = False, signals_group: bool = False
+) -> Start:
+    """The shebang is followed by hand, because scratch file systems are often mounted noexec.
+
+    One that signals its process group has to read group.sh itself.
+    """
     words = [shell] if shell and ignores_shebang else _interpreter(script, path, shell)
     if not words:
         target = _in_set(path)
@@ -39,7 +44,9 @@ def start_of(script: str, path: str, shell: str | None, ignores_shebang: bool = 
         words[position + 1 : position + 1] = ["--noprofile"] if is_login else []
         return Start(f"hpc_login={is_login:d}\nhpc_start_bash {shlex.join(words)} {_in_set(path)}", {path: script})
     family = "csh" if name in ("csh", "tcsh") else "sh"
-    if name in ("csh", "tcsh", "zsh") or (name in _READS_FILES_AT_LOGIN and (is_login or "i" in letters)):
+    if name in ("csh", "tcsh", "zsh") or (
+        name in _READS_FILES_AT_LOGIN and (is_login or "i" in letters or signals_group)
+    ):
         folder, _, file = path.rpartition("/")
         copy = f"{folder}.resuming/{file}"
         found = _FIRST_COMMAND.search(script)

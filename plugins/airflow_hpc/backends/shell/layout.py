@@ -2,7 +2,8 @@
 
     <work_root>/<experiment>-<set id>/
         .airflow-hpc            the set's id: without it, nothing here is ever deleted
-        wrapper.sh  launcher.sh  prelude.sh  profile.sh  pbsdsh.sh  segments.sh  describe.sh  node.<host>@<boot id>
+        wrapper.sh  launcher.sh  logs.sh  prelude.sh  profile.sh  pbsdsh.sh  segments.sh  describe.sh  group.sh
+        node.<host>@<boot id>
         settings  start  environment  functions  login  secrets  masks  inputs/  needs/  scripts/<variant>/
         container.sh  contained.sh  container  image  image.stamp  prepare.sh  requirements.txt  venv
         worker.sh  dispatch.awk  placing.sh  remote.sh  enter.sh  lane.sh  steps/  board  queue.*    for workers
@@ -25,7 +26,8 @@ from airflow_hpc.schedulers.base import programs_of
 
 MARKER = ".airflow-hpc"
 BATCH_SCRIPT = "job.sh"
-_PROGRAMS = ("wrapper.sh", "launcher.sh", "prelude.sh", "profile.sh", "pbsdsh.sh", "segments.sh", "describe.sh")
+_FOR_THE_WRAPPER = ("wrapper.sh", "launcher.sh", "logs.sh", "segments.sh", "describe.sh")
+_PROGRAMS = (*_FOR_THE_WRAPPER, "prelude.sh", "profile.sh", "pbsdsh.sh")
 _FOR_WORKERS = ("worker.sh", "dispatch.awk", "placing.sh", "remote.sh", "enter.sh", "lane.sh")
 SECRETS, MASKS = "secrets", "masks"
 _READ_SECRETS = (
@@ -86,6 +88,8 @@ class WrapperSettings:
     stop_signals: str = ""
     hidden_codes: str = ""
     """Exit statuses that the scheduler would take for an order."""
+    compresses: bool = False
+    """The script may do that to its own log."""
 
     def text(self) -> str:
         values = {name: int(value) if isinstance(value, bool) else value for name, value in vars(self).items()}
@@ -132,7 +136,8 @@ def launch_text(launch: Launch, script: str, copy: str | None, command: str, kee
     for stream, path in (("stdout", launch.stdout), ("stderr", launch.stderr)):
         is_in_doubt = stream == "stderr" and launch.may_be_joined
         same = f"hpc_is_stdout {path} {'apart' if keeps_apart else 'join'} || " * is_in_doubt
-        steps += [f"{same}hpc_log {stream} {path}{' append' * launch.append}"] if path else []
+        how = " append" if launch.append else " default" * (stream == "stdout" and launch.default_log is not None)
+        steps += [f"{same}hpc_log {stream} {path}{how}"] if path else []
     steps += ["exec 2>&1"] if launch.joined else []
     steps += [f"command exec <{launch.stdin}"] if launch.stdin else []
     exports = [f"unset {name}" if word is None else f"export {name}={word}" for name, word in launch.variables.items()]

@@ -32,6 +32,7 @@ def staged_texts(payload: Payload, cluster: Cluster, dialect: Dialect, directory
         first_index=dialect.first_index,
         stop_signals=" ".join(dialect.stop_signals),
         hidden_codes=" ".join(map(str, hidden_codes)),
+        compresses=payload.compresses,
     )
     if checkpoint := payload.checkpoint:
         seconds = math.ceil(checkpoint.warn_before or 0)
@@ -47,6 +48,8 @@ def staged_texts(payload: Payload, cluster: Cluster, dialect: Dialect, directory
         texts |= {layout.SECRETS: layout.secrets_text(payload.secrets), layout.MASKS: payload.masks}
     if payload.shares_workers:
         texts |= {f"steps/{name}": text for name, text in dialect.step_programs.items()}
+    if payload.signals_group:
+        texts |= programs_of(__package__, "group.sh")
     if payload.needs_preparing:
         texts |= programs_of(__package__, "prepare.sh")
     if container:
@@ -57,7 +60,7 @@ def staged_texts(payload: Payload, cluster: Cluster, dialect: Dialect, directory
     paths: dict[str, str] = {}
     for number, (script, launch) in enumerate(payload.scripts):
         path = paths.setdefault(script, f"scripts/{number}/{posixpath.basename(payload.script_name)}")
-        start = start_of(script, path, launch.shell, launch.ignores_shebang)
+        start = start_of(script, path, launch.shell, launch.ignores_shebang, payload.signals_group)
         copy = payload.script_name if payload.is_file else None
         command = start.command
         if is_inside:

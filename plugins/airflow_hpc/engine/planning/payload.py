@@ -1,7 +1,8 @@
 """What is staged on a cluster for a run: its scripts, and all that its jobs find in their working directories."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -10,10 +11,13 @@ from airflow_hpc.engine.planning.script_checks import reads_logs, site_may_reque
 from airflow_hpc.model.checkpoint import Saved
 from airflow_hpc.model.experiment import Experiment, Surroundings
 from airflow_hpc.model.launch import Launch
-from airflow_hpc.model.payload import Payload
+from airflow_hpc.model.payload import Payload, Verbatim
 from airflow_hpc.schedulers.base import Idioms, Request
 
 _USES_MODULES = re.compile(r"(?:^|[;&|(]|\b(?:then|do|else)\b)[ \t]*(?:module|ml)[ \t]+[\w\"'$-]", re.MULTILINE)
+_SIGNALS_GROUP = re.compile(r"""\bkill\b[^\n;|&]{0,80}[ \t]["']?(?:0\b|-["']?\$)""")
+_COMPRESSES = re.compile(r"\b(?:gzip|pigz|p?bzip2|xz)\b")
+_LONGEST_HELPER_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,7 @@ def payload_of(
     experiment, scripts = definition.experiment, {script for script, _ in forms}
     asks_for_requeue = any(request.launch.asks_for_requeue for _, request in forms)
     in_place = asks_for_requeue or any(site_may_requeue(experiment, script, idioms) for script in scripts)
+    shell_texts = [*scripts, *_helper_scripts(inputs)]
     return Payload(
         scripts=[(script, _launch(experiment, request)) for script, request in forms],
         script_name=script_name(experiment),
@@ -71,6 +76,8 @@ def payload_of(
         restarts_in_place=in_place,
         may_requeue=in_place or bool(experiment.rerunnable),
         reads_logs=reads_logs(experiment),
+        signals_group=any(map(_SIGNALS_GROUP.search, shell_texts)),
+        compresses=any(map(_COMPRESSES.search, shell_texts)),
         is_packed=experiment.submit_as == "packed",
         shares_workers=shares_workers,
         checkpoint=experiment.checkpoint,
@@ -81,6 +88,15 @@ def payload_of(
         container=around.container,
         has_gpus=any(request.resources.gpus for _, request in forms),
     )
+
+
+def _helper_scripts(inputs: Inputs) -> Iterator[str]:
+    for name, path in inputs.copied.items():
+        if not name.endswith((".sh", ".bash")) or (isinstance(path, Verbatim) and path.is_symlink()):
+            continue
+        with suppress(OSError):  # Staging says what is wrong with it.
+            if path.is_file() and path.stat().st_size <= _LONGEST_HELPER_BYTES:
+                yield path.read_text(errors="replace")
 
 
 def _links(definition: Definition, around: Surroundings, inputs: Inputs) -> dict[str, str]:

@@ -32,7 +32,8 @@ _UNWANTED_SETTINGS = """
 
 # With --me the controller sends this user's jobs; with --jobs alone it sends everyone's for squeue to sift.
 # --all includes hidden partitions.
-_SQUEUE = f"SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i --Format='{slurm_status.QUEUE_FORMAT}'"
+_SQUEUE_AS = "SLURM_TIME_FORMAT=%s squeue --me --all --array --noheader --sort=i --Format='{}'"
+_SQUEUE = _SQUEUE_AS.format(slurm_status.QUEUE_FORMAT)
 # sacct can wait for many minutes on a slurmdbd that hangs. Unlike the other commands, it ignores SLURM_CLUSTERS.
 _SACCT = (
     "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 $(command -v timeout >/dev/null && echo timeout 20) "
@@ -148,7 +149,7 @@ class Slurm(Dialect):
         return [f"{_SQUEUE} --states=all --name={_listed(chunk)}" for chunk in chunks]
 
     def list_commands(self) -> list[str]:
-        return [_SQUEUE]
+        return [_SQUEUE_AS.format(slurm_status.LISTING_FORMAT)]
 
     def read_status(self, reply: Reply) -> list[Status]:
         return slurm_status.read_queue(reply)

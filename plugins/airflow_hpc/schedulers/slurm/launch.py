@@ -4,6 +4,7 @@ import re
 import signal
 from collections.abc import Mapping
 from dataclasses import replace
+from posixpath import normpath
 from shlex import quote
 
 from airflow_hpc.model.launch import Launch
@@ -42,8 +43,10 @@ def launch_of(options: Mapping[str, Option], script: str, is_file: bool) -> Laun
     output = values.get("output") or (default if _NAMES_DEFAULT_LOG.search(script) else None)
     is_default = output is None and is_file
     mode = values.get("open-mode", "")[:1].lower()
-    error = values.get("error") or output
-    paths = [path.replace("%x", values.get("job-name", "")) for path in (output, error) if path]
+    error, name = values.get("error") or output, values.get("job-name", "")
+    paths = [path.replace("%x", name) for path in (output, error) if path]
+    if output and error and _spelled_out(output, name) == _spelled_out(error, name):
+        error = output
     return Launch(
         stdin=_file(values.get("input")),
         stdout=_file(default if is_default else output),
@@ -57,6 +60,12 @@ def launch_of(options: Mapping[str, Option], script: str, is_file: bool) -> Laun
         warning_signal=_batch_signal(values.get("signal", "")),
         asks_for_requeue="requeue" in values,
     )
+
+
+def _spelled_out(pattern: str, name: str) -> str:
+    """The same text for two ways to name one file."""
+    alike = {"%J": "%j", "%x": name or "%x"}
+    return normpath(pattern if "\\" in pattern else _PATTERN.sub(lambda part: alike.get(part[0], part[0]), pattern))
 
 
 def _file(pattern: str | None) -> str | None:

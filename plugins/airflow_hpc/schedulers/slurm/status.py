@@ -16,6 +16,8 @@ QUEUE_FORMAT = (
     "JobArrayID:|,State:|,exit_code:|,Partition:|,Account:|,NodeList:|,NumCPUs:|,StartTime:|,EndTime:|,"
     "TimeUsed:|,RestartCnt:r|,Reason:|,JobArrayID:|,WorkDir:|,JobArrayID:|,Name:"
 )
+# A job that a script has submitted may run elsewhere, and still use files of the script's directory.
+LISTING_FORMAT = QUEUE_FORMAT.removesuffix("Name:") + "Command:|,STDOUT:|,STDERR:|,JobArrayID:f|,Name:"
 HISTORY_FORMAT = (
     "JobID,State,ExitCode,Partition,Account,NodeList,AllocCPUS,Start,End,"
     "Elapsed,TotalCPU,MaxRSS,MaxVMSize,JobID,WorkDir,JobID,JobName"
@@ -25,8 +27,9 @@ HISTORY_END = "end-of-history"
 
 _FIELD = r"([^|\n]*)\|"
 _FOLDER = r"(?:((?:/.*?)?)\|\1\|)?"
+_FILES = r"(?:(.*?)\|\1f\|)?"
 _QUEUE_LINE = re.compile(
-    rf"^(\d+(?:[_+]\d+)?)\|{_FIELD * 9}(?:(\d{{1,9}})r\|)?(.*?)\|\1\|{_FOLDER}(.*)\n", re.MULTILINE
+    rf"^(\d+(?:[_+]\d+)?)\|{_FIELD * 9}(?:(\d{{1,9}})r\|)?(.*?)\|\1\|{_FOLDER}{_FILES}(.*)\n", re.MULTILINE
 )
 _HISTORY_LINE = re.compile(rf"(\d[^|]*)\|{_FIELD * 12}\1\|{_FOLDER}(.*)")
 # A name that ends as the line of a step does: the line break between two records is lost.
@@ -130,7 +133,7 @@ def _ended(job: re.Match[str], rows: list[re.Match[str] | None]) -> list[Status]
     # Members of an array that never started share one record: `12_[3-9%2]`.
     for batch_id in _expand(re.sub(r"%\d+", "", job[1])):
         status = _status(
-            batch_id, _state(job), code, queue, account, nodes, cpus, start, end, used, "", "", folder, name
+            batch_id, _state(job), code, queue, account, nodes, cpus, start, end, used, "", "", folder, "", name
         )
         if status.failure is None and any(_state(step) == "OUT_OF_MEMORY" for step in steps):
             status.failure = Reason.OUT_OF_MEMORY
@@ -160,9 +163,11 @@ def _status(
     requeues: str,
     reason: str,
     folder: str,
+    files: str,
     name: str,
 ) -> Status:
     status = Status(batch_id, name, state, _PHASES.get(state, Phase.UNKNOWN), (folder,) if folder else ())
+    status.files = tuple(files.split("|")) if files else ()
     status.queue = queue or None
     status.account = None if account in _NOTHING else account
     status.cpus = _number(cpus) or None
