@@ -9,6 +9,7 @@ from tests.benchmarks.results import job, judged, run
     [
         (judged(), "succeeded", "stream succeeded: 1 succeeded."),
         (judged(50, "regressed"), "failed", "stream failed: 1 succeeded, and 1 metric(s) regressed."),
+        (judged(None, "missing"), "failed", "stream failed: 1 succeeded, and 1 value(s) are missing."),
     ],
 )
 def test_the_verdict_says_why_a_run_of_good_jobs_failed(capsys, metric, state, line):

@@ -32,6 +32,7 @@ def test_a_table_reads_alike_however_it_was_saved(read, text):
     ("cells", "values"),
     [
         (["1", "2.5", "1e-3"], [1, 2.5, 0.001]),
+        (["1", "V", "2"], [1, 2]),
         (["TRUE", "false"], [True, False]),
         (["007", "12"], ["007", "12"]),
         (["1", "x"], ["1", "x"]),
@@ -49,6 +50,7 @@ def test_a_column_has_one_kind(read, cells, values):
     [
         ("N\n", 1, "a row of names"),
         ("My sweep\nN,M\n1,2", 2, "more values than line 1"),
+        ("N\nC\nN\nO", 3, "the column's name"),
         ("N,N\n1,2", 1, "given twice"),
         ("1,2\n3,4", 1, "cannot name"),
         ("PATH\n/bin", 1, "changes how programs start"),
@@ -80,3 +82,8 @@ def test_an_experiment_takes_its_points_from_the_table(load, read):
     definition = load("name: a\ncommand: run\nsweep: points.csv")
     assert definition.experiment.points() == [{"V": 3.9}, {"V": 3.1}]
     assert "3.10 is a number" in definition.warnings[0]
+
+
+def test_a_hash_that_reads_as_a_number_gets_a_warning(load):
+    [warning] = load("name: a\ncommand: run\nparams: {COMMIT: 1234e56, STEPS: 1e6}").warnings
+    assert "1234e56 is a number" in warning

@@ -160,6 +160,8 @@ def test_each_step_has_its_own_series_and_accept_takes_them_all(lab):
     Study(lab, {name: {"command": f"echo {n}", "metrics": metrics} for n, name in enumerate("ab")}).run()
     assert {sample.metric: sample.value for sample in lab.ledger.samples.history("study")} == {"a.time": 0, "b.time": 1}
     assert lab.ledger.samples.accept("study", None, None) == 2
+    step = lab.ledger.sets.get(lab.ledger.jobs.newest(None, "study", None, 1)[0].set_id)
+    assert {job.set_id for job in lab.ledger.jobs.newest(None, f"study/{step.step.name}", None, 9)} == {step.id}
 
 
 def test_failures_that_a_step_tolerates_are_tolerated_when_it_is_continued(lab):

@@ -25,10 +25,12 @@ def judge(
     cluster: str,
     params: Mapping[str, Scalar],
     history: Sequence[float],
+    is_accepted: bool = False,
 ) -> list[MetricResult]:
     """One result for each repeat. Those with a value share the verdict on their median.
 
     `history` holds the medians of earlier good runs since the last accepted level, oldest first.
+    An accepted level is a baseline at once.
     """
     repeats = measurement_of_each_repeat
     values = [each.value if each.value is not None and math.isfinite(each.value) else None for each in repeats]
@@ -36,7 +38,7 @@ def judge(
     unit = next((each.unit for each in repeats if each.unit), metric.unit)
     better = metric.better or next((each.better for each in repeats if each.better), None)
     verdict, baseline, low, high = Verdict.NO_BASELINE, None, None, None
-    if expected := _expected(metric, cluster, params, history):
+    if expected := _expected(metric, cluster, params, history, is_accepted):
         baseline, margin = expected
         low, high = baseline - margin, baseline + margin
         if present:
@@ -56,18 +58,20 @@ def judge(
 
 
 def _expected(
-    metric: Metric, cluster: str, params: Mapping[str, Scalar], history: Sequence[float]
+    metric: Metric, cluster: str, params: Mapping[str, Scalar], history: Sequence[float], is_accepted: bool
 ) -> tuple[float, float] | None:
     """The baseline, and how far from it a value is still ok."""
     reference = metric.reference_for(cluster, params)
     if reference is not None:
         return reference, abs(reference) * (REFERENCE_TOLERANCE if metric.tolerance is None else metric.tolerance)
     recent = [value for value in history if math.isfinite(value)][-HISTORY_LENGTH:]
-    if len(recent) < MIN_HISTORY:
+    if len(recent) < (1 if is_accepted else MIN_HISTORY):
         return None
     baseline = median(recent)
     default = HISTORY_TOLERANCE if len(recent) > MIN_HISTORY else SHORTEST_HISTORY_TOLERANCE
     margin = abs(baseline) * (default if metric.tolerance is None else metric.tolerance)
+    if len(recent) < MIN_HISTORY:
+        return baseline, margin
     noise_margin = _DEVIATIONS * _noise(_without_a_freak(recent, margin), margin)
     # A few runs can look noisy by chance, and widening the band for that would hide real slowdowns.
     chance = 1 + 2.2 / math.sqrt(len(recent) - 1)

@@ -37,7 +37,7 @@ def sentences(regression: Regression) -> str:
     count = f"over {HISTORY_LENGTH}" if regression.runs > HISTORY_LENGTH else regression.runs
     lasts = "This is its first bad run." if regression.runs == 1 else f"It has lasted {count} runs."
     if not regression.last_good_run:
-        return f"{lasts} Its DAG has no good run on record."
+        return f"{lasts} Its DAG has no good run with these params on this cluster."
     since = f"the last good run, {regression.last_good_run}"
     if regression.changed is None:
         return f"{lasts} There is no provenance to compare with {since}."

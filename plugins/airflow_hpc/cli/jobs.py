@@ -22,7 +22,7 @@ _REAPER_OVERDUE_S = 15 * 60
 
 def jobs(
     cluster: Annotated[str | None, typer.Option(help="Only on this cluster.")] = None,
-    experiment: Annotated[str | None, typer.Option(help="Only of this experiment.")] = None,
+    experiment: Annotated[str | None, typer.Option(help="Only of this experiment, or of EXPERIMENT/STEP.")] = None,
     state: Annotated[list[State] | None, typer.Option(case_sensitive=False, help="Only in this state.")] = None,
     limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 1000,
     as_json: AsJson = False,
@@ -38,7 +38,8 @@ def jobs(
     if as_json:
         print_json(described)
     elif not found:
-        print("No jobs. Start one with `airflow-hpc run FILE`.")
+        is_filtered = cluster or experiment or state
+        print("No jobs match." if is_filtered else "No jobs. Start one with `airflow-hpc run FILE`.")
     else:
         rows = [
             (

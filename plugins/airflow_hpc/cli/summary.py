@@ -6,7 +6,7 @@ from airflow_hpc.benchmarks.reports.items import items_sentence, items_table
 from airflow_hpc.benchmarks.reports.summary import regressions, steps_sentence
 from airflow_hpc.benchmarks.wording import assignments, quantity
 from airflow_hpc.cli.output import print_table
-from airflow_hpc.model.result import JobResult, RunResult
+from airflow_hpc.model.result import JobResult, RunResult, Verdict
 from airflow_hpc.model.units import format_duration
 
 _MOST_ROWS = 30
@@ -31,6 +31,8 @@ def print_summary(result: RunResult) -> None:
     counts = ", ".join(f"{count} {state}" for state, count in Counter(job.state for job in result.jobs).items())
     if regressed and result.state == "failed":
         counts += f", and {len(regressed)} metric(s) regressed"
+    if missing := sum(one.verdict is Verdict.MISSING for job in result.jobs for one in job.metrics.values()):
+        counts += f", and {missing} value(s) are missing"
     print(f"\n{result.experiment} {result.state}: {counts or 'no jobs'}.\nRun: {result.run_id}\nResults: {result.url}")
 
 

@@ -10,6 +10,7 @@ from airflow_hpc.model.params import parse_number
 from airflow_hpc.model.units import format_duration, parse_duration
 
 _NOT_TEMPLATES = ("env", "modules", "scheduler_args", "remote_inputs", "outputs")
+_VERSION_OR_HASH = re.compile(r"[1-9]\d*\.\d+0|(?=.{6})\d+e\d+")
 _PLACEHOLDER = re.compile(r"\{\{\s*[A-Za-z_][\w.]*\s*\}\}")
 
 
@@ -44,10 +45,9 @@ def _values(value: object, location: Location) -> Iterator[tuple[Location, objec
 def _doubt(path: Location, value: object) -> str | None:
     if path[0] in ("params", "sweep"):
         is_value = path[-1] not in ("minimum", "maximum", "description")
-        if is_value and isinstance(value, WrittenFloat) and re.fullmatch(r"[1-9]\d*\.\d+0", value.text):
-            return (
-                f"{value.text} is a number, so the job gets {float(value)}. For a version, give it in quotes in YAML."
-            )
+        if is_value and isinstance(value, WrittenFloat) and _VERSION_OR_HASH.fullmatch(value.text):
+            advice = "For text, give it in quotes in YAML, or with a letter before it in a CSV file."
+            return f"{value.text} is a number, so the job gets {float(value)}. {advice}"
         return None
     text = str(as_text(value))
     if path[-2:] == ("resources", "walltime") and re.fullmatch(r"\d{1,3}|\d{1,3}:\d\d", text):

@@ -30,9 +30,9 @@ def read_sweep_table(path: Path, may_be_empty: bool = False) -> list[dict[str, S
     rows = _rows(path, text, delimiter)
     if may_be_empty and not rows:
         return []
-    if len(rows) < 2 and not may_be_empty:
+    if not may_be_empty and all(cells == rows[0][1] for _, cells in rows):
         raise InputError(f"{path}:1: expected a row of names, then one row for each point.")
-    (header_line, names), body = rows[0], rows[1:]
+    (header_line, names), body = rows[0], _without_more_headers(path, rows)
     for line, cells in body:
         if any(cells[len(names) :]):
             raise InputError(
@@ -63,13 +63,23 @@ def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
                 cells.pop()
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"{path}:{reader.line_num}: more than the limit of {MAX_COLUMNS} columns.")
-            if cells and cells != ["sep="] and (not rows or cells != rows[0][1]):
+            if cells and cells != ["sep="]:
                 rows.append((reader.line_num, cells))
             if len(rows) > MAX_JOBS + 1:
                 raise InputError(f"{path}:{reader.line_num}: more than the limit of {MAX_JOBS:,} rows.")
     except csv.Error as error:
         raise InputError(f"{path}:{reader.line_num}: not valid CSV: {error}.") from error
     return rows
+
+
+def _without_more_headers(path: Path, rows: list[_Row]) -> list[_Row]:
+    """As in files that were joined. In a single column of words, such a row may as well be a value."""
+    names = rows[0][1]
+    body = [(line, cells) for line, cells in rows if cells != names]
+    if len(names) == 1 and any(parse_number(cells[0]) is None for _, cells in body):
+        for line in (line for line, cells in rows[1:] if cells == names):
+            raise InputError(f"{path}:{line}: this row is the column's name. Remove it, or rename the column.")
+    return body
 
 
 def _typed(path: Path, name: str, cells: list[tuple[int, str]], delimiter: str) -> list[Scalar]:

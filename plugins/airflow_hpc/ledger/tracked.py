@@ -148,7 +148,9 @@ class Jobs(_Finder[Job]):
     ) -> list[Job]:
         query = JOBS.query.join(job_sets, job_sets.c.id == JOBS.c.set_id)
         query = query.where(JOBS.c.cluster == cluster) if cluster else query
+        experiment, _, step = (experiment or "").partition("/")
         query = query.where(job_sets.c.experiment == experiment) if experiment else query
+        query = query.where(job_sets.c.step["name"].as_string() == step) if step else query
         query = query.where(JOBS.c.state.in_(states)) if states else query
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by(job_sets.c.created_at.desc(), JOBS.c.position).limit(limit))

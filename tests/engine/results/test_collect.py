@@ -137,6 +137,14 @@ def test_repeats_share_the_verdict_on_their_median(lab):
     assert [sample.value for sample in lab.ledger.samples.history("test")] == [100]
 
 
+def test_accepting_does_not_move_a_reference_and_says_so(lab):
+    metrics = {"speed": SPEED["speed"] | {"reference": 100}}
+    good, _ = (lab.result(f"echo speed {speed}", metrics=metrics) for speed in (100, 50))
+    assert "speed will still be judged against `reference`" in lab.cli("accept", "test").stderr
+    regression = lab.result("echo speed 50", metrics=metrics).jobs[0].metrics["speed"].regression
+    assert (regression.runs, regression.last_good_run) == (2, good.run_id)
+
+
 def test_a_regression_against_the_history_fails_until_it_is_accepted(lab):
     def measure(speed):
         plan = lab.plan(f"echo speed {speed}", metrics=SPEED)
@@ -150,7 +158,7 @@ def test_a_regression_against_the_history_fails_until_it_is_accepted(lab):
     assert [measure(speed) for speed in (100, 101, 99)] == [("no_baseline", "succeeded")] * 3
     assert [measure(speed) for speed in (100, 50, 50)] == [("ok", "succeeded"), *[("regressed", "failed")] * 2]
     assert "Accepted 1 " in lab.cli("accept", "test").stdout
-    assert measure(51)[1] == "succeeded"
+    assert [measure(speed)[0] for speed in (5, 51)] == ["regressed", "ok"]
     history = lab.cli("history", "test").stdout
-    assert [float(row["value"]) for row in csv.DictReader(io.StringIO(history))] == [100, 101, 99, 100, 50, 50, 51]
+    assert [float(row["value"]) for row in csv.DictReader(io.StringIO(history))] == [100, 101, 99, 100, 50, 50, 5, 51]
     assert "c51" in history

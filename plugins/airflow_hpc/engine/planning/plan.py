@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from airflow_hpc.backends.registry import dialect_for
 from airflow_hpc.config.experiments import Definition
-from airflow_hpc.engine.planning import growth, script_arrays, variants, workers
+from airflow_hpc.engine.planning import growth, measure_checks, script_arrays, variants, workers
 from airflow_hpc.engine.planning.checkout import ref_of
 from airflow_hpc.engine.planning.payload import inputs_of, payload_of, script_name
 from airflow_hpc.engine.planning.script_checks import (
@@ -102,7 +102,12 @@ def make_plan(
     inputs = inputs_of(definition, more_inputs or {}, linked_inputs or {})
     sizes = growth.all_sizes(definition, [form.requests for form in forms], [_room(definition, plan) for plan in plans])
     scripts = [forms[size.origin].script for size in sizes]
-    warnings = [*definition.warnings, *warnings_about_text(definition)]
+    warnings = [
+        *definition.warnings,
+        *warnings_about_text(definition),
+        *measure_checks.warnings_about_sources(definition),
+    ]
+    warnings += measure_checks.warnings_about_references(definition, jobs[0].params) if jobs else ()
     arrays = [form.array for form in forms if form.array]
     throttle = min((array.throttle for array in arrays if array.throttle), default=None)
     for position, plan in enumerate(plans):
@@ -218,10 +223,11 @@ def check_plans(whole: Definition, clusters: Mapping[str, Cluster], most_points:
         experiment = definition.experiment
         definition.check_clusters(clusters, experiment.allowed_clusters)
         values = choose_values(experiment.params, {})
-        plans += [
-            plan_ahead(definition, values, {name: clusters[name]}, most_points) for name in experiment.allowed_clusters
-        ]
-    return [plan for plan in plans if plan]
+        for name in experiment.allowed_clusters:
+            if plan := plan_ahead(definition, values, {name: clusters[name]}, most_points):
+                plan.warnings += measure_checks.warnings_about_reference_clusters(definition, clusters)
+                plans.append(plan)
+    return plans
 
 
 def _script_maker(definition: Definition, prefixes: Sequence[str]) -> Callable[[Mapping[str, Scalar]], str]:

@@ -3,6 +3,7 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from airflow_hpc.benchmarks.judging import HISTORY_LENGTH, judge
@@ -83,6 +84,7 @@ def judge_metrics(
     `kept` jobs are from an earlier run that this one finishes. They count among their point's repeats.
     """
     baselines = _baselines(job_set, history)
+    accepted = {(sample.cluster, point_key(sample.params), sample.metric) for sample in history if sample.accepted}
     repeats: dict[tuple[str, str], list[JobResult]] = defaultdict(list)
     for result in results:
         if result.state is State.SUCCEEDED and job_set.policy.metrics:
@@ -100,11 +102,13 @@ def judge_metrics(
             measured += [Measurement(own[name].value) for own in kept_repeats[cluster, point] if name in own]
             series = jobs[0].series_of(name)
             earlier = baselines[cluster, point, series][-HISTORY_LENGTH:]
-            judged = judge(metric, measured, cluster, jobs[0].params, earlier)
+            judged = judge(metric, measured, cluster, jobs[0].params, earlier, (cluster, point, series) in accepted)
             if regressed := [outcome for outcome in judged if outcome.verdict is Verdict.REGRESSED]:
                 has_reference = metric.reference_for(cluster, jobs[0].params) is not None
                 baseline = "its reference" if has_reference else f"the median of {len(earlier)} good runs"
                 before = [sample for sample in of_series[cluster, point, series] if sample.at <= job_set.created_at]
+                # Accepting a run does not move a reference.
+                before = [replace(sample, accepted=False) for sample in before] if has_reference else before
                 regression = explain(with_labels(facts, job_set.labels), before, baseline)
                 for outcome in regressed:
                     outcome.regression = regression
