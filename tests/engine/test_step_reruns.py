@@ -58,3 +58,13 @@ def test_a_regression_does_not_turn_green_by_crashing(lab):
     assert Study(lab, steps, "a").run().jobs[1].metrics["v"].verdict == "regressed"
     lab.runs_file.touch()
     assert [Study(lab, steps, *runs).run().state for runs in ("ba", "cb")] == ["failed"] * 2
+
+
+@pytest.mark.parametrize("deck", ["old", "new"])
+def test_a_result_of_two_versions_of_an_input_says_so(lab, deck):
+    lab.write("deck", "old")
+    steps = {"solve": {"inputs": ["deck"], "sweep": {"N": [1, 2]}, "command": '[ $N = 1 ] || [ -e "$RUNS" ]'}}
+    Study(lab, steps, "a").run()
+    lab.write("deck", deck), lab.runs_file.touch()
+    advice = Study(lab, steps, "b", "a").run().advice
+    assert ["solve: its inputs changed" in line for line in advice] == [True] * (deck == "new")

@@ -35,7 +35,7 @@ def judge(
     repeats = measurement_of_each_repeat
     values = [each.value if each.value is not None and math.isfinite(each.value) else None for each in repeats]
     present = [value for value in values if value is not None]
-    unit = next((each.unit for each in repeats if each.unit), metric.unit)
+    unit = unit_of(metric, repeats)
     better = metric.better or next((each.better for each in repeats if each.better), None)
     verdict, baseline, low, high = Verdict.NO_BASELINE, None, None, None
     if expected := _expected(metric, cluster, params, history, is_accepted):
@@ -55,6 +55,10 @@ def judge(
         )
         for value in values
     ]
+
+
+def unit_of(metric: Metric, repeats: Sequence[Measurement]) -> str | None:
+    return next((each.unit for each in repeats if each.unit), metric.unit)
 
 
 def _expected(

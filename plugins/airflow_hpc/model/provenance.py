@@ -26,6 +26,8 @@ _KINDS = {
 
 def _flat(job: JobResult) -> Iterator[tuple[str, Any]]:
     for name, value in {**job.provenance, "cluster": job.cluster, "hosts": job.hosts, "params": job.params}.items():
+        if name == "history":
+            continue
         if isinstance(value, Mapping):
             yield from ((f"{name}.{key}", item) for key, item in value.items() if (name, key) != ("source", "params"))
         else:

@@ -93,12 +93,11 @@ class JobResult(BaseModel):
     @property
     def point(self) -> dict[str, Scalar]:
         """The params that name its history. Those that only choose the commit do not, or no commit had a baseline."""
-        of_the_ref = (self.provenance.get("source") or {}).get("params")
-        return (
-            {name: value for name, value in self.params.items() if name not in of_the_ref}
-            if of_the_ref
-            else self.params
-        )
+        source, history = self.provenance.get("source") or {}, self.provenance.get("history") or {}
+        of_refs, more = [*source.get("params", ()), *history.get("without", ())], history.get("with", {})
+        if not (of_refs or more):
+            return self.params
+        return {**{name: value for name, value in self.params.items() if name not in of_refs}, **more}
 
     @property
     def setting(self) -> dict[str, Scalar]:

@@ -60,6 +60,10 @@ class StepOfRun:
     """The number, among those, of each of its own jobs."""
     must_pass: list[int] = field(default_factory=list)
     """The positions of its jobs that run again for a metric's sake. Their failure is not tolerated."""
+    ref_params: list[str] = field(default_factory=list)
+    """Those that choose the commit of any step. They do not split a metric's history."""
+    earlier_values: dict[str, Scalar] = field(default_factory=dict)
+    """By `step.NAME`, the params that only the steps before it have. They do split its metrics' histories."""
 
     @property
     def readers(self) -> list[str]:

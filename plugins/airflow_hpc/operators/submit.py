@@ -24,7 +24,7 @@ from airflow_hpc.engine.planning.choices import (
     run_to_repeat,
     set_to_repeat,
 )
-from airflow_hpc.engine.planning.handover import inputs_from
+from airflow_hpc.engine.planning.handover import inputs_from, refuse_parts
 from airflow_hpc.engine.planning.plan import Plan, Point, all_points, make_plan
 from airflow_hpc.engine.planning.sources import pinned_sources, source_to_record
 from airflow_hpc.engine.reaper.owners import OWNER_PROCESS_VARIABLE
@@ -148,8 +148,9 @@ class HpcSubmitOperator(EngineOperator):
     ) -> Plan:
         clusters = {name: engine.cluster(name) for name in names}
         earlier = [engine.ledger.sets.get(set_id) for set_id in as_names(self.inputs_from)]
-        files, links = inputs_from(engine.ledger, earlier, clusters, scratch)
         repeated = run_to_repeat(context["params"].get("rerun_failed"))
+        refuse_parts(engine.ledger, earlier, repeated)
+        files, links = inputs_from(engine.ledger, earlier, clusters, scratch)
         sources = pinned_sources(engine.ledger, owner_of(engine, context), step, repeated)
         if checkout := await fetch_source(definition, points, scratch, sources):
             for name in checkout.files.keys() & {name.partition("/")[0] for name in (*files, *links)}:

@@ -83,6 +83,10 @@ def failed_points(ledger: Ledger, owner: Owner, experiment: Experiment, run_id: 
     failed = [job for job in jobs if job.state is not State.SUCCEEDED]
     if not failed:
         raise InputError(f"rerun_failed: every job of the run {run_id!r} succeeded.")
+    if experiment.metrics and experiment.repeat > 1:
+        # A point is judged by the median of its repeats, so one alone would pass for the whole point.
+        unfinished = {repr(job.params) for job in failed}
+        failed = [job for job in jobs if repr(job.params) in unfinished]
     points = points_again(ledger, owner, earlier, failed, experiment)
     return _cut_again(points, experiment.ranges) if experiment.ranges else points
 

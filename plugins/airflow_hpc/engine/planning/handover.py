@@ -29,6 +29,18 @@ def inputs_from(
     return files, links
 
 
+def refuse_parts(ledger: Ledger, earlier: Sequence[JobSet], repeated: object) -> None:
+    """Without steps, a rerun's result has only the points that it ran, and numbers them anew."""
+    for job_set in (one for one in earlier if repeated and not one.step):
+        for before in ledger.sets.of_run(str(repeated), job_set.owner.dag_id):
+            is_same = (before.owner.task_id, before.owner.map_index) == (job_set.owner.task_id, job_set.owner.map_index)
+            if is_same and ledger.jobs.counts([before.id])[before.id][State.SUCCEEDED]:
+                raise InputError(
+                    f"inputs_from: {job_set.experiment} has run only the points that had failed, so the others' "
+                    "outputs would be missing. Start a run without rerun_failed, or use an experiment with steps."
+                )
+
+
 def _left_on_cluster(job_set: JobSet, jobs: Sequence[JobResult], clusters: Collection[str]) -> dict[str, str]:
     links = {}
     for position, job in enumerate(jobs):

@@ -102,11 +102,8 @@ def make_plan(
     inputs = inputs_of(definition, more_inputs or {}, linked_inputs or {})
     sizes = growth.all_sizes(definition, [form.requests for form in forms], [_room(definition, plan) for plan in plans])
     scripts = [forms[size.origin].script for size in sizes]
-    warnings = [
-        *definition.warnings,
-        *warnings_about_text(definition),
-        *measure_checks.warnings_about_sources(definition),
-    ]
+    warnings = [*definition.warnings, *warnings_about_text(definition)]
+    warnings += measure_checks.warnings_about_sources(definition, inputs.copied)
     warnings += measure_checks.warnings_about_references(definition, jobs[0].params) if jobs else ()
     arrays = [form.array for form in forms if form.array]
     throttle = min((array.throttle for array in arrays if array.throttle), default=None)

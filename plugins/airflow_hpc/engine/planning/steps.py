@@ -14,6 +14,7 @@ from airflow_hpc.engine.results.store import open_stored
 from airflow_hpc.ledger.ledger import Ledger
 from airflow_hpc.model.base import Scalar
 from airflow_hpc.model.errors import InputError
+from airflow_hpc.model.experiment import Experiment
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import JobSet, Owner
 from airflow_hpc.model.states import State
@@ -54,6 +55,7 @@ def step_to_run(
         is_sweep=rows is not None or bool(experiment.swept_names),
         values=dict(values),
     )
+    record = _with_history(record, study) if experiment.metrics else record
     before = earlier.get(name)
     if before and _has_the_same_inputs(ledger, before, needs):
         if before.policy.ranges != experiment.ranges:
@@ -63,6 +65,21 @@ def step_to_run(
     if before and before.policy.checkpoint and any(job.has_a_checkpoint for job in ledger.jobs.of_set(before.id)):
         log.warning("rerun_failed: the step %s has new inputs, so it does not go on from its checkpoints.", name)
     return definition, [] if rows == [] else all_points(experiment, study.values_for(experiment, values)), record
+
+
+def _with_history(record: StepOfRun, study: Experiment) -> StepOfRun:
+    steps, behind = {name: study.step(name) for name in record.graph}, set(record.graph[record.name])
+    for name in reversed(record.graph):
+        behind.update(record.graph[name] if name in behind else ())
+    of_refs = sorted({name for one in steps.values() if one.source for name in one.source.names_in_ref(one.params)})
+    own = study.values_for(steps[record.name], record.values)
+    earlier = {
+        f"{step}.{name}": value
+        for step in sorted(behind)
+        for name, value in study.values_for(steps[step], record.values).items()
+        if name not in of_refs and own.get(name) != value
+    }
+    return replace(record, ref_params=of_refs, earlier_values=earlier)
 
 
 def _read_sweep(

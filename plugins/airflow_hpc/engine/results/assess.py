@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from airflow_hpc.benchmarks.judging import HISTORY_LENGTH, judge
+from airflow_hpc.benchmarks.judging import HISTORY_LENGTH, judge, unit_of
 from airflow_hpc.benchmarks.measurement import Measurement
 from airflow_hpc.benchmarks.reading import Reading, read_job
 from airflow_hpc.benchmarks.regressions import explain
@@ -17,7 +17,7 @@ from airflow_hpc.ledger.samples import point_key
 from airflow_hpc.model.attempt import Attempt
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import JobSet, Provenance
-from airflow_hpc.model.provenance import facts_of, with_labels
+from airflow_hpc.model.provenance import Facts, facts_of, with_labels
 from airflow_hpc.model.ranges import coverage_of
 from airflow_hpc.model.result import JobResult, RunResult, Verdict
 from airflow_hpc.model.rules.decision import Decision
@@ -77,14 +77,15 @@ def judge_metrics(
     history: Sequence[Sample],
     own_sets: Collection[str],
     kept: Sequence[JobResult] = (),
+    behind: Facts | None = None,
 ) -> list[Sample]:
     """Fills in each valid job's metrics. Returns the run's samples, one for each point and metric.
 
     A regression tells only of `own_sets`, since its readers may have no right to the runs of another DAG.
     `kept` jobs are from an earlier run that this one finishes. They count among their point's repeats.
+    `behind` are the facts of the steps that it has read from.
     """
     baselines = _baselines(job_set, history)
-    accepted = {(sample.cluster, point_key(sample.params), sample.metric) for sample in history if sample.accepted}
     repeats: dict[tuple[str, str], list[JobResult]] = defaultdict(list)
     for result in results:
         if result.state is State.SUCCEEDED and job_set.policy.metrics:
@@ -97,12 +98,15 @@ def judge_metrics(
     for (cluster, point), jobs in repeats.items():
         # The point's own params never change within its history.
         facts = {name: fact for name, fact in facts_of(jobs).items() if not name.startswith("params.")}
+        facts |= behind or {}
         for name, metric in job_set.policy.metrics.items():
             measured = [readings[job.id].values.get(name, Measurement(None)) for job in jobs]
             measured += [Measurement(own[name].value) for own in kept_repeats[cluster, point] if name in own]
             series = jobs[0].series_of(name)
-            earlier = baselines[cluster, point, series][-HISTORY_LENGTH:]
-            judged = judge(metric, measured, cluster, jobs[0].params, earlier, (cluster, point, series) in accepted)
+            unit = unit_of(metric, measured)
+            good = [one for one in baselines[cluster, point, series] if not (unit and one.unit) or one.unit == unit]
+            earlier = [one.value for one in good[-HISTORY_LENGTH:] if one.value is not None]
+            judged = judge(metric, measured, cluster, jobs[0].params, earlier, bool(good and good[0].accepted))
             if regressed := [outcome for outcome in judged if outcome.verdict is Verdict.REGRESSED]:
                 has_reference = metric.reference_for(cluster, jobs[0].params) is not None
                 baseline = "its reference" if has_reference else f"the median of {len(earlier)} good runs"
@@ -129,16 +133,16 @@ def judge_metrics(
     return samples
 
 
-def _baselines(job_set: JobSet, history: Sequence[Sample]) -> dict[tuple[str, str, str], list[float]]:
-    """The good values of each series since its last accepted level."""
-    series: dict[tuple[str, str, str], list[float]] = defaultdict(list)
+def _baselines(job_set: JobSet, history: Sequence[Sample]) -> dict[tuple[str, str, str], list[Sample]]:
+    """The good samples of each series since its last accepted level."""
+    series: dict[tuple[str, str, str], list[Sample]] = defaultdict(list)
     for sample in history:
         if sample.value is not None and sample.set_id != job_set.id:
             key = (sample.cluster, point_key(sample.params), sample.metric)
             if sample.accepted:
-                series[key] = [sample.value]
+                series[key] = [sample]
             elif sample.verdict is not Verdict.REGRESSED:
-                series[key].append(sample.value)
+                series[key].append(sample)
     return series
 
 

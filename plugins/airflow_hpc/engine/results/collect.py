@@ -20,7 +20,7 @@ from airflow_hpc.engine.results import assess, sharing
 from airflow_hpc.engine.results.gather import JobFiles, Patience, gather_files
 from airflow_hpc.engine.results.offspring import describe, list_users
 from airflow_hpc.engine.results.provenance import provenance_of
-from airflow_hpc.engine.results.steps import kept_jobs
+from airflow_hpc.engine.results.steps import facts_behind, kept_jobs
 from airflow_hpc.engine.results.store import RESULT_FILE, ResultFolder, stored_result
 from airflow_hpc.ledger.unreadable import need_readable
 from airflow_hpc.model.aside import Step
@@ -87,7 +87,7 @@ async def _collect(engine: Engine, job_set: JobSet) -> RunResult:
         provenance: dict[str, Provenance] = {}
         try:
             for placement in placements:
-                provenance |= await provenance_of(engine, placement, jobs) if placement.staged else {}
+                provenance |= await provenance_of(engine, placement, jobs, job_set.step) if placement.staged else {}
             for found in await asyncio.gather(
                 *(gather_files(engine, job_set, p, jobs, store, patience) for p in placements if p.staged)
             ):
@@ -162,7 +162,8 @@ def _conclude(engine: Engine, job_set: JobSet, assessed: _Assessed, store: Resul
     )
     own_sets = {set_id for set_id, one in earlier.items() if whose(one) == whose(job_set)}
     kept = kept_jobs(ledger, job_set) if job_set.policy.metrics and results else []
-    samples = assess.judge_metrics(job_set, results, readings, history, own_sets, kept)
+    behind = facts_behind(ledger, job_set) if job_set.policy.metrics and results else {}
+    samples = assess.judge_metrics(job_set, results, readings, history, own_sets, kept, behind)
     run = assess.run_result(job_set, results, store.url_of(RESULT_FILE))
     # What a job that failed would have used is not known, and a last segment is as short as it happens to be.
     is_telling = run.state == "succeeded" and all(result.state is State.SUCCEEDED for result in results)

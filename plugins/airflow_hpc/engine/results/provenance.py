@@ -8,9 +8,12 @@ from airflow_hpc.engine.context import Engine
 from airflow_hpc.engine.results import sharing
 from airflow_hpc.model.job import Job
 from airflow_hpc.model.job_set import Placement, Provenance, Variant
+from airflow_hpc.model.steps import StepOfRun
 
 
-async def provenance_of(engine: Engine, placement: Placement, jobs: Sequence[Job]) -> dict[str, Provenance]:
+async def provenance_of(
+    engine: Engine, placement: Placement, jobs: Sequence[Job], step: StepOfRun | None
+) -> dict[str, Provenance]:
     """By job, for those of the placement's cluster. A set that an earlier release has staged has none."""
     staged, here = placement.provenance or {}, [job for job in jobs if job.cluster == placement.cluster]
     if not (here and "scripts" in staged):
@@ -19,6 +22,8 @@ async def provenance_of(engine: Engine, placement: Placement, jobs: Sequence[Job
     backend = engine.backend(placement.cluster)
     scheduler, found = await backend.read_circumstances(placement.directory or "", tokens) if tokens else (None, {})
     resources = {number: _resources(placement.variants[number]) for number in {job.variant for job in here}}
+    history = {"without": step.ref_params, "with": step.earlier_values} if step else {}
+    of_the_step = {"history": history} if any(history.values()) else {}
 
     def of(job: Job, circumstances: Circumstances) -> Provenance:
         return {
@@ -32,6 +37,7 @@ async def provenance_of(engine: Engine, placement: Placement, jobs: Sequence[Job
             "inputs": staged.get("resumed", {}).get(str(job.position), staged["inputs"]),
             "params": job.params,
             "resources": resources[job.variant],
+            **of_the_step,
         }
 
     unknown = Circumstances()

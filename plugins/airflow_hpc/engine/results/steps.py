@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
 from airflow_hpc.benchmarks import reports
 from airflow_hpc.benchmarks.judging import HISTORY_LENGTH
 from airflow_hpc.engine.results.store import RESULT_FILE, ResultFolder, stored_result
 from airflow_hpc.ledger.ledger import Ledger
+from airflow_hpc.model.errors import HpcError
 from airflow_hpc.model.job_set import JobSet, Owner
+from airflow_hpc.model.provenance import Facts, facts_of
 from airflow_hpc.model.ranges import coverage_of
 from airflow_hpc.model.result import REPORTS, JobResult, RunResult, StepResult
 from airflow_hpc.model.steps import ALL_STEPS
+
+_HANDED_ON = ("script", "inputs", "modules", "container")
+_MOST_VALUES = 20
 
 
 def _place(owner: Owner) -> tuple[str, str, int]:
@@ -66,6 +73,23 @@ def jobs_of_step(ledger: Ledger, job_set: JobSet) -> list[JobResult]:
     return [again.get(number, job) for number, job in enumerate(jobs_of_step(ledger, before))]
 
 
+def facts_behind(ledger: Ledger, job_set: JobSet) -> Facts:
+    """What the steps before it were made with, such as `build.modules`."""
+    facts: dict[str, Any] = {}
+    waiting, seen = dict(job_set.step.needs if job_set.step else {}), set[str]()
+    while waiting:
+        name, set_id = waiting.popitem()
+        seen.add(name)
+        earlier = ledger.sets.get(set_id)
+        waiting |= {need: one for need, one in (earlier.step.needs if earlier.step else {}).items() if need not in seen}
+        with suppress(HpcError, OSError):  # They only explain a verdict.
+            for key, value in facts_of(jobs_of_step(ledger, earlier)).items():
+                is_long = isinstance(value, list) and key != "modules" and len(value) > _MOST_VALUES
+                if key.partition(".")[0] in _HANDED_ON and not is_long:
+                    facts[f"{name}.{key}"] = value
+    return facts
+
+
 def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult | None:
     """As the steps stand now. `None` if none has begun."""
     current = current_steps(ledger, owner)
@@ -77,6 +101,7 @@ def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult |
     jobs = {name: jobs_of_step(ledger, one) for name, one in collected.items()}
     ranges = {name: one.policy.ranges for name, one in collected.items()}
     advice = [f"{name}: {line}" for name, one in collected.items() for line in one.advice or ()]
+    advice += [line for one in collected.values() for line in _edits_since(ledger, one)]
     states = {step.state for step in steps.values()}
     is_cancelled = "cancelled" in states and "failed" not in states
     return RunResult(
@@ -90,6 +115,24 @@ def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult |
         advice=[*_mixed_commits(job for own in jobs.values() for job in own), *advice],
         steps=steps,
     )
+
+
+def _edits_since(ledger: Ledger, job_set: JobSet) -> list[str]:
+    """Mending a script is what a rerun is for, but the jobs that had passed did not get the edit."""
+    step = job_set.step
+    if not (step and step.continues):
+        return []
+    before = ledger.sets.get(step.continues)
+    if len(step.replaces) == job_set.whole_size:
+        return []
+    then, now = jobs_of_step(ledger, before), stored_result(job_set).jobs
+    pairs = [(then[number].provenance, job.provenance) for number, job in zip(step.replaces, now, strict=True)]
+    edited = [key for key in ("script", "inputs") if any(a and b and a.get(key) != b.get(key) for a, b in pairs)]
+    if not edited:
+        return _edits_since(ledger, before)
+    return [
+        f"{step.name}: its {' and '.join(edited)} changed after some of its jobs had passed. Those did not run again."
+    ]
 
 
 def _mixed_commits(jobs: Iterable[JobResult]) -> list[str]:
