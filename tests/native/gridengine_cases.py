@@ -37,6 +37,9 @@ CASES = [
     Case("its own copy", script("", 'cmp "$JOB_SCRIPT" job.sh && echo same'), "same"),
     Case("two logs", script("-o out.log\n-e logs/err", "echo out; echo err >&2"), "/logs/err", {"logs/a": ""}),
     Case("joined logs", script("-o all.log -j Yes", "echo one; echo two >&2; echo three"), "one\ntwo\nthree"),
+    Case(
+        "no log", script("-j y -o /dev/null", 'echo "$SGE_STDOUT_PATH $SGE_STDERR_PATH" >paths'), "/dev/null /dev/null"
+    ),
     Case("one file for both", script("-o log -e log", "echo one; echo two >&2; echo three"), "one\ntwo\nthree"),
     Case("joined, unnamed", script("-j y", "echo one; echo two >&2"), "two"),
     Case("logs in a folder", script("-o logs -e logs", "echo out"), "/logs/job.sh.o<id>", {"logs/a": ""}),

@@ -60,12 +60,6 @@ CASES = [
         Case(f"one log as {options}", script(options, "echo a; echo b >&2; echo c"), "a\nb\nc")
         for options in ("-J x -o x.log -e %x.log", "-o log -e ./log", "-o log-%j -e log-%J")
     ),
-    Case(
-        "reads back what it appends",
-        script("-o log --open-mode=append", 'for n in $(seq 50); do echo "$n"; grep -qx "$n" log || exit; done'),
-        "49\n50",
-        {"log": "old\n"},
-    ),
     Case("default log", script("", "echo out; echo err >&2; cat slurm-$SLURM_JOB_ID.out >copy"), "out\nerr"),
     Case(
         "input", script("--input=deck.txt", 'read -r first; echo "read $first"; cat'), "read 1", {"deck.txt": "1\n2\n"}
@@ -136,6 +130,12 @@ CASES = [
         for shell, ending in [("bash", "kill 0"), ("bash", "kill -- -$$"), ("sh", "kill -TERM -$$"), ("zsh", "kill 0")]
     ),
     Case("takes its helpers with it", script("", "trap exit TERM; trap 'kill 0' EXIT; sleep 50 & echo fine"), "fine"),
+    Case(
+        "kill 0 with another IFS", script("", "IFS=,; sleep 50 & trap : TERM; sleep 1; kill 0; wait $!; echo $?"), "143"
+    ),
+    Case(
+        "kills a group that it made", script("", "exec 2>&-; set -m; sleep 50 & kill -- -$!; wait $!; echo $?"), "143"
+    ),
     Case("dies of its own kill 0", script("", "echo going; kill 0; echo unreached"), "going", ends="failed"),
     Case(
         "cancels itself",

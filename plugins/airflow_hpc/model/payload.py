@@ -62,6 +62,9 @@ class Payload:
     signals_group: bool = False
     """The script may signal its own process group, as `kill 0` does."""
     compresses: bool = False
+    """The script may do that to its own log."""
+    submits: bool = False
+    """The script may submit a successor."""
     has_gpus: bool = False
     requirements: Requirements | None = None
 

@@ -120,15 +120,29 @@ def test_it_keeps_the_logs_and_the_exit_code(attempt):
 
 def test_a_log_that_the_script_writes_to_directly_shows_while_it_runs_and_leaves_no_process(attempt):
     script, stdout = f"echo early; {UNTIL_TOLD}mv log moved; echo late", attempt.folder / "stdout"
-    attempt.prepare(script, launch=Launch(stdout="log", append=True))
-    (attempt.folder / "work" / "log").write_text("old\n")
+    attempt.prepare(script, launch=Launch(stdout="log"), compresses=True)
     wrapper = attempt.start()
     wait_until(lambda: stdout.exists() and stdout.read_text() == "early\n")
-    follower = psutil.Process(int((attempt.folder / "stdout.named").read_text().split()[1]))
+    follower = psutil.Process(int((attempt.folder / "stdout.named").read_text().split()[0]))
     (attempt.folder / "go").touch()
     assert (wrapper.wait(60), stdout.read_text()) == (0, "early\nlate\n")
-    assert (attempt.folder / "work" / "moved").read_text() == "old\nearly\nlate\n"
+    assert (attempt.folder / "work" / "moved").read_text() == "early\nlate\n"
     wait_until(lambda: has_ended(follower), 10)
+
+
+@pytest.mark.parametrize("habit", ["submits", "compresses"])
+def test_a_log_that_is_copied_waits_for_the_scripts_filter(attempt, habit):
+    script = 'exec > >(while read -r line; do sleep 0.2; echo "$line"; done); seq 3'
+    attempt.prepare(script, launch=Launch(stdout="log"), **{habit: True})
+    assert attempt.start("77").wait(60) == 0
+    (attempt.folder / "work" / "log").write_text("a successor's\n")
+    assert (attempt.folder / "stdout").read_text() == "1\n2\n3\n"
+
+
+def test_a_log_that_is_appended_to_and_then_emptied_is_collected_whole(attempt):
+    attempt.prepare(": >log; echo ERROR; seq 3", launch=Launch(stdout="log", append=True))
+    (attempt.folder / "work" / "log").write_text("an earlier start\n")
+    assert (attempt.start().wait(60), (attempt.folder / "stdout").read_text()) == (0, "ERROR\n1\n2\n3\n")
 
 
 def test_of_copies_that_start_together_one_runs(attempt):

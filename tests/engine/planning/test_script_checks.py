@@ -28,6 +28,7 @@ def plan(lab, header, body="true", name="job.sh", **keys):
         ("", "scontrol show job $SLURM_JOB_ID | grep Command=", {}, "that of our wrapper"),
         ("", "scancel $SLURM_JOB_ID", {"submit_as": "array"}, "its scancel would act on all the jobs"),
         ("", "python3 -c 'import os; os.killpg(0, 15)'", {}, "signals its process group"),
+        ("", "trap 'command kill 0' EXIT", {}, "signals its process group"),
         ("", "pkill -g $$", {}, "signals its process group"),
         ("#SBATCH --container=/c", "true", {}, "must be mounted"),
     ],

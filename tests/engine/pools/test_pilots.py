@@ -201,6 +201,12 @@ def test_a_job_that_signals_its_process_group_spares_its_neighbours(lab):
     assert (states(lab.finish(job_set)), len(lab.payload_runs())) == (["succeeded"] * 4, 4)
 
 
+def test_a_trap_that_sets_itself_off_for_ever_does_not_hold_the_worker(lab):
+    pilot(lab)
+    [job] = lab.finish(submit(lab, "ulimit -c 0 -s 1024; trap 'kill 0' TERM EXIT"))
+    assert (job.state, job.exit_code, job.attempt.number) == ("failed", 139, 1)
+
+
 def test_a_job_that_outlasts_a_worker_of_its_own_walltime_has_run_out_of_time(lab):
     [job] = lab.finish(lab.submit(COUNT_RUN + "sleep 100", submit_as="packed", resources={"walltime": 8}))
     assert (job.reason, job.attempt.number, len(lab.payload_runs())) == ("walltime", 1, 1)

@@ -1,5 +1,5 @@
 # Under a scheduler, a script leads its own process group. Ours shares the wrapper's, since that is the one which the
-# scheduler signals. So for a script that says `kill 0` or `kill -- -$$`, the group is itself and what it has started.
+# scheduler signals. So for a script that says `kill 0` or `kill -- -$$`, the group is itself and its descendants.
 
 kill() {
     hpc_previous= hpc_is_own= hpc_builtin=command
@@ -9,29 +9,39 @@ kill() {
         case $hpc_previous:$hpc_word in
             -[lns]:* | :-*) set -- "$@" "$hpc_word" ;;
             *:0 | *:-[0-9]*)
-                set -- "$@" $(hpc_members_of "$hpc_word")
-                eval "[ \"\${$#}\" = \"\$hpc_word\" ]" || hpc_is_own=1
+                # A trap that calls us again, without end, must overflow the stack as soon as it would anywhere.
+                [ "${hpc_listed-}" = "$hpc_word" ] || hpc_members=$(hpc_members_of "$hpc_word")
+                hpc_listed=$hpc_word hpc_is_own=$hpc_is_own$hpc_members
+                eval "set -- \"\$@\" ${hpc_members:-\"\$hpc_word\"}"
                 ;;
             *) set -- "$@" "$hpc_word" ;;
         esac
         hpc_previous=$hpc_word
     done
-    # A member may have ended since it was listed.
-    if [ -n "$hpc_is_own" ]; then "$hpc_builtin" kill "$@" 2>/dev/null || true; else "$hpc_builtin" kill "$@"; fi
+    [ -n "$hpc_is_own" ] || { "$hpc_builtin" kill "$@"; return; }
+    # One may have ended since it was listed.
+    "$hpc_builtin" kill "$@" 2>/dev/null || true
+    hpc_listed=
 }
 
-# Another group is printed as it is. The caller comes last, so that it lives until all the others have their signal.
+# Prints nothing for another group. The caller comes last, so that it lives until all the others have their signal.
+# A container may have nothing but a shell.
 hpc_members_of() {
-    exec /bin/sh -c 'ps -A -o pid= -o ppid= -o pgid= | awk -v lister=$$ -v caller=$PPID "$@"' sh -v script=$$ -v target="$1" '
-        function walk(pid,  count, ids, i) {
-            if (pid == lister) return
-            if (pid != caller && group[pid] == group[script]) print pid
-            count = split(children[pid], ids, " ")
-            for (i = 1; i <= count; i++) walk(ids[i])
+    exec /bin/sh -c '
+        look_at() { read -r line <"/proc/$1/stat" && set -- ${line##*) } && parent=$2 group=$3; }
+        walk() {
+            eval "set -- $1 \"\$group_$1\" \"\$children_$1\""
+            [ "$1" != $$ ] || return
+            [ "$1" = "$PPID" ] || [ "$2" != "$own" ] || printf "%s " "$1"
+            for child in $3; do walk "$child"; done
         }
-        { children[$2] = children[$2] " " $1; group[$1] = $3 }
-        END {
-            if (target != 0 && target != -script && target != -group[script]) print target
-            else { walk(script); print caller }
-        }'
+        look_at "$1" || exit 0
+        own=$group
+        case $2 in 0 | "-$1" | "-$own") ;; *) exit 0 ;; esac
+        cd /proc
+        for id in [0-9]*; do
+            look_at "$id" && eval "group_$id=$group children_$parent=\"\$children_$parent $id\""
+        done
+        walk "$1"
+        echo "$PPID"' sh $$ "$1" 2>/dev/null
 }

@@ -90,6 +90,8 @@ class WrapperSettings:
     """Exit statuses that the scheduler would take for an order."""
     compresses: bool = False
     """The script may do that to its own log."""
+    submits: bool = False
+    """The script may submit a successor."""
 
     def text(self) -> str:
         values = {name: int(value) if isinstance(value, bool) else value for name, value in vars(self).items()}
@@ -136,8 +138,7 @@ def launch_text(launch: Launch, script: str, copy: str | None, command: str, kee
     for stream, path in (("stdout", launch.stdout), ("stderr", launch.stderr)):
         is_in_doubt = stream == "stderr" and launch.may_be_joined
         same = f"hpc_is_stdout {path} {'apart' if keeps_apart else 'join'} || " * is_in_doubt
-        how = " append" if launch.append else " default" * (stream == "stdout" and launch.default_log is not None)
-        steps += [f"{same}hpc_log {stream} {path}{how}"] if path else []
+        steps += [f"{same}hpc_log {stream} {path}{' append' * launch.append}"] if path else []
     steps += ["exec 2>&1"] if launch.joined else []
     steps += [f"command exec <{launch.stdin}"] if launch.stdin else []
     exports = [f"unset {name}" if word is None else f"export {name}={word}" for name, word in launch.variables.items()]

@@ -33,6 +33,7 @@ def staged_texts(payload: Payload, cluster: Cluster, dialect: Dialect, directory
         stop_signals=" ".join(dialect.stop_signals),
         hidden_codes=" ".join(map(str, hidden_codes)),
         compresses=payload.compresses,
+        submits=payload.submits,
     )
     if checkpoint := payload.checkpoint:
         seconds = math.ceil(checkpoint.warn_before or 0)

@@ -16,7 +16,9 @@ from airflow_hpc.schedulers.base import Idioms, Request
 
 _USES_MODULES = re.compile(r"(?:^|[;&|(]|\b(?:then|do|else)\b)[ \t]*(?:module|ml)[ \t]+[\w\"'$-]", re.MULTILINE)
 _SIGNALS_GROUP = re.compile(r"""\bkill\b[^\n;|&]{0,80}[ \t]["']?(?:0\b|-["']?\$)""")
-_COMPRESSES = re.compile(r"\b(?:gzip|pigz|p?bzip2|xz)\b")
+_COMPRESSES = re.compile(r"(?i)\b(?:gzip|pigz|p?bzip2|xz)\b[^\n;|&<>]{0,200}(?:\*|log|out|err|\.[oe]\$)")
+_SUBMITS = re.compile(r"\b(?:sbatch|qsub)\b")
+_HELPER_SUFFIXES = (".sh", ".bash", ".py")
 _LONGEST_HELPER_BYTES = 1_000_000
 
 
@@ -62,7 +64,7 @@ def payload_of(
     experiment, scripts = definition.experiment, {script for script, _ in forms}
     asks_for_requeue = any(request.launch.asks_for_requeue for _, request in forms)
     in_place = asks_for_requeue or any(site_may_requeue(experiment, script, idioms) for script in scripts)
-    shell_texts = [*scripts, *_helper_scripts(inputs)]
+    texts = [*scripts, *_helper_scripts(inputs)]
     return Payload(
         scripts=[(script, _launch(experiment, request)) for script, request in forms],
         script_name=script_name(experiment),
@@ -76,8 +78,9 @@ def payload_of(
         restarts_in_place=in_place,
         may_requeue=in_place or bool(experiment.rerunnable),
         reads_logs=reads_logs(experiment),
-        signals_group=any(map(_SIGNALS_GROUP.search, shell_texts)),
-        compresses=any(map(_COMPRESSES.search, shell_texts)),
+        signals_group=any(map(_SIGNALS_GROUP.search, texts)),
+        compresses=any(map(_COMPRESSES.search, texts)),
+        submits=any(map(_SUBMITS.search, texts)),
         is_packed=experiment.submit_as == "packed",
         shares_workers=shares_workers,
         checkpoint=experiment.checkpoint,
@@ -92,7 +95,7 @@ def payload_of(
 
 def _helper_scripts(inputs: Inputs) -> Iterator[str]:
     for name, path in inputs.copied.items():
-        if not name.endswith((".sh", ".bash")) or (isinstance(path, Verbatim) and path.is_symlink()):
+        if not name.endswith(_HELPER_SUFFIXES) or (isinstance(path, Verbatim) and path.is_symlink()):
             continue
         with suppress(OSError):  # Staging says what is wrong with it.
             if path.is_file() and path.stat().st_size <= _LONGEST_HELPER_BYTES:

@@ -18,6 +18,7 @@ _AS_A_COMMAND = r"(?m)(?:^|[;&|(]|\b(?:then|do|else|exec|time)\b)[ \t]*({}|modul
 _SIGNALS_GROUP = re.compile(
     r"\bos\.kill\(0\b|\bkillpg\((?:0\b|os\.getp(?:grp|id|gid\((?:0|os\.getpid)))"
     r"|\bpkill\b[^\n;|&]{0,80} -g ?(?:0\b|\$\$)"
+    r"|(?:\bcommand |\bbuiltin |/bin/)kill\b[^\n;|&]{0,80} (?:0 *(?:$|[\n;'\"])|-\$\$)"
 )
 
 

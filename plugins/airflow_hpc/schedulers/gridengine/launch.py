@@ -64,6 +64,9 @@ def launch_of(script: str, last: Mapping[str, Option], name: str | None, start_m
     variables = dict.fromkeys(("JOB_NAME", "REQNAME", "REQUEST"), quote(name)) if name else {}
     variables |= dict.fromkeys(("SGE_O_WORKDIR", "SGE_CWD_PATH"), '"$PWD"')
     variables |= {f"SGE_STD{stream}_PATH": _absolute(word) for stream, word in files.items() if word}
+    out, err = (paths.get(flag) or "/" for flag in ("-o", "-e"))
+    discarded = {"OUT": out, "ERR": out if is_joined else err}
+    variables |= {f"SGE_STD{stream}_PATH": path for stream, path in discarded.items() if path == "/dev/null"}
     return Launch(
         shell=None if start_mode == "unix_behavior" else shell,
         ignores_shebang=start_mode == "posix_compliant" or is_another,
@@ -72,7 +75,7 @@ def launch_of(script: str, last: Mapping[str, Option], name: str | None, start_m
         stderr=None if is_joined else logs["-e"],
         joined=is_joined and logs["-o"] is not None,
         # Unless it is a folder, which only the node can tell.
-        may_be_joined=paths.get("-o") == paths.get("-e") and not (paths.get("-o") or "/").endswith(("/", "/dev/null")),
+        may_be_joined=PurePosixPath(out) == PurePosixPath(err) and not out.endswith(("/", "/dev/null")),
         append=True,
         default_log=re.sub(r"[][*?]", "?", name) + ".[oe][0-9]*" if name else None,
         log_paths=[last[flag].value for flag in paths],
