@@ -8,9 +8,9 @@ CREATE TABLE hpc_allocations (
 	indices JSON NOT NULL, 
 	PRIMARY KEY (token)
 );
-INSERT INTO "hpc_allocations" VALUES('vfp4kizm84','8m53peux2m','test','job',0,'[]');
-INSERT INTO "hpc_allocations" VALUES('vcvpc2a7cp','8m53peux2m','test','job',0,'[]');
-INSERT INTO "hpc_allocations" VALUES('9hsvpj45i3','4grtvqhzw2','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('ijv6t757ky','ab782wyt8h','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('z4f3jpie6t','ab782wyt8h','test','job',0,'[]');
+INSERT INTO "hpc_allocations" VALUES('jigibcaudi','c88xsxuzjr','test','job',0,'[]');
 CREATE TABLE hpc_attempts (
 	tracked_id TEXT NOT NULL, 
 	number INTEGER NOT NULL, 
@@ -47,10 +47,10 @@ CREATE TABLE hpc_attempts (
 	hosts JSON, memory_limit_bytes BIGINT, 
 	PRIMARY KEY (tracked_id, number)
 );
-INSERT INTO "hpc_attempts" VALUES('8m53peux2m-0',1,'8m53peux2m',0,0,0,0,2.70592975616455078125e+00,2.70592975616455078125e+00,'test','succeeded',NULL,'exit code 0','vfp4kizm84','vfp4kizm84','1','debug',NULL,NULL,1,1,0,1.79867571805450272553e+09,1798675720.0,1798675720.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('8m53peux2m-1',1,'8m53peux2m',0,0,0,0,4.0468120574951171875e+00,4.0468120574951171875e+00,'test','failed','exit_code','exit code 3','vcvpc2a7cp','vcvpc2a7cp','2','debug',NULL,NULL,1,1,3,1.79867572078945422171e+09,1798675721.0,1798675721.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('4grtvqhzw2-0',1,'4grtvqhzw2',0,1,0,0,5.81383013725280761718e+00,4.81103301048278808593e+00,NULL,NULL,NULL,NULL,'9hsvpj45i3','9hsvpj45i3','3','debug',NULL,NULL,1,1,NULL,1.7986757222959144115e+09,1798675722.0,NULL,1.79867572386491394046e+09,NULL,NULL,1,NULL,NULL,NULL,'["localhost"]',NULL);
-INSERT INTO "hpc_attempts" VALUES('4grtvqhzw2-1',1,'4grtvqhzw2',0,0,0,0,0.0,0.0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_attempts" VALUES('ab782wyt8h-0',1,'ab782wyt8h',0,0,0,0,2.63499927520751953125e+00,2.63499927520751953125e+00,'test','succeeded',NULL,'exit code 0','ijv6t757ky','ijv6t757ky','1','debug',NULL,NULL,1,1,0,1.79869419414176177985e+09,1798694196.0,1798694196.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('ab782wyt8h-1',1,'ab782wyt8h',0,0,0,0,3.46800827980041503906e+00,3.46800827980041503906e+00,'test','failed','exit_code','exit code 3','z4f3jpie6t','z4f3jpie6t','2','debug',NULL,NULL,1,1,3,1.79869419679822826387e+09,1798694197.0,1798694197.0,NULL,NULL,NULL,0,0,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('c88xsxuzjr-0',1,'c88xsxuzjr',0,1,0,0,5.54477715492248535156e+00,4.49286198616027832031e+00,NULL,NULL,NULL,NULL,'jigibcaudi','jigibcaudi','3','debug',NULL,NULL,1,1,NULL,1.79869419789297199253e+09,1798694198.0,NULL,1.79869419968122911451e+09,NULL,NULL,1,NULL,NULL,NULL,'["localhost"]',NULL);
+INSERT INTO "hpc_attempts" VALUES('c88xsxuzjr-1',1,'c88xsxuzjr',0,0,0,0,0.0,0.0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE hpc_clusters (
 	name TEXT NOT NULL, 
 	epoch BIGINT NOT NULL, 
@@ -70,7 +70,7 @@ CREATE TABLE hpc_clusters (
 	reap_summary TEXT, next_glance_at DOUBLE, shared_used_at DOUBLE, login_nodes JSON, 
 	PRIMARY KEY (name)
 );
-INSERT INTO "hpc_clusters" VALUES('test',20,0.0,1.79867572406213498117e+09,5.81383013725280761718e+00,0,0,0,'{"submits": {}, "submitted_at": {"": 1798675722.2959144}}',0,1.79867572386213493348e+09,1.79867571836931371687e+09,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_clusters" VALUES('test',18,0.0,1.79869419987744188311e+09,5.54477715492248535156e+00,0,0,0,'{"submits": {}, "submitted_at": {"": 1798694197.892972}}',0,1.79869419967744183543e+09,1.79869419458270478253e+09,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE hpc_events (
 	id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT, 
 	at DOUBLE NOT NULL, 
@@ -84,24 +84,24 @@ CREATE TABLE hpc_events (
 	finding TEXT, 
 	attempt INTEGER
 );
-INSERT INTO "hpc_events" VALUES(1,1.79867571806385660171e+09,'8m53peux2m','test','submitting to test','test','8m53peux2m-0','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(2,1.79867571833706831928e+09,'8m53peux2m','test','submitted as 1','test','8m53peux2m-0','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(3,1.79867572078405809406e+09,'8m53peux2m','test','started on node01 as 1; exit code 0','test','8m53peux2m-0','queued','succeeded',NULL,1);
-INSERT INTO "hpc_events" VALUES(4,1.79867572079674577709e+09,'8m53peux2m','test','submitting to test','test','8m53peux2m-1','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(5,1.79867572082561683654e+09,'8m53peux2m','test','submitted as 2','test','8m53peux2m-1','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(6,1.79867572211543464656e+09,'8m53peux2m','test','started on node01 as 2; exit code 3','test','8m53peux2m-1','queued','failed',NULL,1);
-INSERT INTO "hpc_events" VALUES(7,1.79867572222204422953e+09,'8m53peux2m','test','collected into /recorded/hpc-results/ended/run0-8m53peux2m','test',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "hpc_events" VALUES(8,1.79867572226062703128e+09,'8m53peux2m','test','removed /recorded/scratch/ended-8m53peux2m','test',NULL,NULL,NULL,NULL,NULL);
-INSERT INTO "hpc_events" VALUES(9,1.79867572230092239381e+09,'4grtvqhzw2','test','submitting to test','test','4grtvqhzw2-0','waiting','submitting',NULL,1);
-INSERT INTO "hpc_events" VALUES(10,1.7986757223228797913e+09,'4grtvqhzw2','test','submitted as 3','test','4grtvqhzw2-0','submitting','queued',NULL,1);
-INSERT INTO "hpc_events" VALUES(11,1.7986757228648502827e+09,'4grtvqhzw2','test','started on node01 as 3','test','4grtvqhzw2-0','queued','running',NULL,1);
+INSERT INTO "hpc_events" VALUES(1,1.79869419415626192095e+09,'ab782wyt8h','test','submitting to test','test','ab782wyt8h-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(2,1.79869419453454613684e+09,'ab782wyt8h','test','submitted as 1','test','ab782wyt8h-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(3,1.7986941967935271263e+09,'ab782wyt8h','test','started on node01 as 1; exit code 0','test','ab782wyt8h-0','queued','succeeded',NULL,1);
+INSERT INTO "hpc_events" VALUES(4,1.79869419680421042439e+09,'ab782wyt8h','test','submitting to test','test','ab782wyt8h-1','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(5,1.79869419682973957059e+09,'ab782wyt8h','test','submitted as 2','test','ab782wyt8h-1','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(6,1.79869419762547540662e+09,'ab782wyt8h','test','started on node01 as 2; exit code 3','test','ab782wyt8h-1','queued','failed',NULL,1);
+INSERT INTO "hpc_events" VALUES(7,1.79869419777787089348e+09,'ab782wyt8h','test','collected into /recorded/hpc-results/ended/run0-ab782wyt8h','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(8,1.79869419783329868313e+09,'ab782wyt8h','test','removed /recorded/scratch/ended-ab782wyt8h','test',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO "hpc_events" VALUES(9,1.79869419789985251429e+09,'c88xsxuzjr','test','submitting to test','test','c88xsxuzjr-0','waiting','submitting',NULL,1);
+INSERT INTO "hpc_events" VALUES(10,1.79869419793227863311e+09,'c88xsxuzjr','test','submitted as 3','test','c88xsxuzjr-0','submitting','queued',NULL,1);
+INSERT INTO "hpc_events" VALUES(11,1.79869419863363814351e+09,'c88xsxuzjr','test','started on node01 as 3','test','c88xsxuzjr-0','queued','running',NULL,1);
 CREATE TABLE hpc_facts (
 	set_id TEXT NOT NULL, 
 	digest TEXT NOT NULL, 
 	facts JSON NOT NULL, 
 	PRIMARY KEY (set_id, digest)
 );
-INSERT INTO "hpc_facts" VALUES('8m53peux2m','e07e8af5737b88a18e916676','{"hosts": ["localhost"], "cpu": "AMD EPYC", "kernel": "Linux 7.3.0-fc-v793", "scheduler": "slurm-wlm 22.05.8", "modules": [], "script": "sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726", "resources.nodes": 1, "resources.cpus": 1, "cluster": "test"}');
+INSERT INTO "hpc_facts" VALUES('ab782wyt8h','e07e8af5737b88a18e916676','{"hosts": ["localhost"], "cpu": "AMD EPYC", "kernel": "Linux 7.3.0-fc-v793", "scheduler": "slurm-wlm 22.05.8", "modules": [], "script": "sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726", "resources.nodes": 1, "resources.cpus": 1, "cluster": "test"}');
 CREATE TABLE hpc_job_sets (
 	id TEXT NOT NULL, 
 	task_key TEXT, 
@@ -126,8 +126,8 @@ CREATE TABLE hpc_job_sets (
 	PRIMARY KEY (id), 
 	UNIQUE (task_key)
 );
-INSERT INTO "hpc_job_sets" VALUES('8m53peux2m','["/recorded", "dag", "run0", "submit", -1]','ended','/recorded','dag','run0','submit',-1,0,2,0,NULL,NULL,'tester','/recorded/hpc-results/ended/run0-8m53peux2m','failed','{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79867571798189735407e+09,1.79867572222037816042e+09,NULL,'[]',0);
-INSERT INTO "hpc_job_sets" VALUES('4grtvqhzw2','["/recorded", "dag", "run1", "submit", -1]','in_flight','/recorded','dag','run1','submit',-1,0,2,0,NULL,NULL,'tester',NULL,NULL,'{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79867572226341128349e+09,NULL,NULL,NULL,0);
+INSERT INTO "hpc_job_sets" VALUES('ab782wyt8h','["/recorded", "dag", "run0", "submit", -1]','ended','/recorded','dag','run0','submit',-1,0,2,0,NULL,NULL,'tester','/recorded/hpc-results/ended/run0-ab782wyt8h','failed','{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79869419403082394601e+09,1.7986941977756505012e+09,NULL,'[]',0);
+INSERT INTO "hpc_job_sets" VALUES('c88xsxuzjr','["/recorded", "dag", "run1", "submit", -1]','in_flight','/recorded','dag','run1','submit',-1,0,2,0,NULL,NULL,'tester',NULL,NULL,'{"outputs": [{"path": "n.txt"}], "metrics": {"speed": {"pattern": "speed (\\d+)", "unit": "MB/s"}}}','{}',1.79869419783857035629e+09,NULL,NULL,NULL,0);
 CREATE TABLE hpc_jobs (
 	id TEXT NOT NULL, 
 	set_id TEXT NOT NULL, 
@@ -153,10 +153,10 @@ CREATE TABLE hpc_jobs (
 	packed BOOLEAN NOT NULL, segment INTEGER, first_segment INTEGER DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "hpc_jobs" VALUES('8m53peux2m-0','8m53peux2m','test','succeeded',0,0,4,1,0,NULL,'exit code 0',NULL,NULL,NULL,2.70592975616455078125e+00,0,NULL,0,0,0,'{"N": 1}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('8m53peux2m-1','8m53peux2m','test','failed',1,0,4,1,0,'exit_code','exit code 3',NULL,NULL,NULL,4.0468120574951171875e+00,0,NULL,0,0,0,'{"N": 2}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('4grtvqhzw2-0','4grtvqhzw2','test','running',0,0,5,1,0,NULL,NULL,NULL,NULL,NULL,4.81103301048278808593e+00,0,NULL,0,0,0,'{"N": 3}',0,NULL,0);
-INSERT INTO "hpc_jobs" VALUES('4grtvqhzw2-1','4grtvqhzw2','test','waiting',1,0,0,1,0,NULL,NULL,NULL,NULL,NULL,0.0,0,NULL,0,0,0,'{"N": 4}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('ab782wyt8h-0','ab782wyt8h','test','succeeded',0,0,4,1,0,NULL,'exit code 0',NULL,NULL,NULL,2.63499927520751953125e+00,0,NULL,0,0,0,'{"N": 1}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('ab782wyt8h-1','ab782wyt8h','test','failed',1,0,4,1,0,'exit_code','exit code 3',NULL,NULL,NULL,3.46800827980041503906e+00,0,NULL,0,0,0,'{"N": 2}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('c88xsxuzjr-0','c88xsxuzjr','test','running',0,0,5,1,0,NULL,NULL,NULL,NULL,NULL,4.49286198616027832031e+00,0,NULL,0,0,0,'{"N": 3}',0,NULL,0);
+INSERT INTO "hpc_jobs" VALUES('c88xsxuzjr-1','c88xsxuzjr','test','waiting',1,0,0,1,0,NULL,NULL,NULL,NULL,NULL,0.0,0,NULL,0,0,0,'{"N": 4}',0,NULL,0);
 CREATE TABLE hpc_pilots (
 	cluster TEXT NOT NULL, 
 	name TEXT NOT NULL, 
@@ -182,8 +182,8 @@ CREATE TABLE "hpc_placements" (
 	pool TEXT, mask_key TEXT, provenance JSON, 
 	PRIMARY KEY (set_id, cluster)
 );
-INSERT INTO "hpc_placements" VALUES('8m53peux2m','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/ended-8m53peux2m',1,NULL,1.79867572225855231284e+09,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726"], "inputs": {}, "source": null}');
-INSERT INTO "hpc_placements" VALUES('4grtvqhzw2','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/in_flight-4grtvqhzw2',1,NULL,NULL,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:f8ef2fcd467d41c366f5e40286da9a76a580ba743968ba793a7e16d3fb449263"], "inputs": {}, "source": null}');
+INSERT INTO "hpc_placements" VALUES('ab782wyt8h','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/ended-ab782wyt8h',1,NULL,1.79869419782852959632e+09,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:0f0a5fab6d5f353426599e32b4341a42a46d1417fb973753204ebd6cf2ae8726"], "inputs": {}, "source": null}');
+INSERT INTO "hpc_placements" VALUES('c88xsxuzjr','test','[{"directives": [], "queue": null, "account": null, "nodes": 1, "cpus": 1, "walltime_s": null, "memory_bytes": null, "name": null, "site_may_requeue": false, "index_variable": null, "throttle": null, "overruled": [], "furnished": [], "logs": [], "ranks": null, "gpus": null, "exclusive": false, "larger": {}, "origin": 0}]','/recorded/scratch/in_flight-c88xsxuzjr',1,NULL,NULL,NULL,NULL,NULL,NULL,'{"scripts": ["sha256:f8ef2fcd467d41c366f5e40286da9a76a580ba743968ba793a7e16d3fb449263"], "inputs": {}, "source": null}');
 CREATE TABLE hpc_samples (
 	set_id TEXT NOT NULL, 
 	cluster TEXT NOT NULL, 
@@ -201,7 +201,7 @@ CREATE TABLE hpc_samples (
 	unit TEXT, facts TEXT, 
 	PRIMARY KEY (set_id, cluster, point, metric)
 );
-INSERT INTO "hpc_samples" VALUES('8m53peux2m','test','d657780253c3515557f43a57','speed','ended','no_baseline','{"N": 1}',1.79867571798189735407e+09,0,100.0,NULL,NULL,NULL,'MB/s','e07e8af5737b88a18e916676');
+INSERT INTO "hpc_samples" VALUES('ab782wyt8h','test','d657780253c3515557f43a57','speed','ended','no_baseline','{"N": 1}',1.79869419403082394601e+09,0,100.0,NULL,NULL,NULL,'MB/s','e07e8af5737b88a18e916676');
 CREATE TABLE hpc_schema_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT hpc_schema_version_pkc PRIMARY KEY (version_num)

@@ -23,51 +23,6 @@ hpc_make_folder_for() {
     case $1 in ?*/*) [ -d "${1%/*}" ] || mkdir -p "${1%/*}" ;; esac
 }
 
-# Gives the attempt's stdout or stderr the name that the script expects.
-#
-# Where it can, that is a second name for the same file, so the script reads back exactly what it has written.
-# A file that other jobs may write to gets a copy, so that what we collect is this attempt's alone.
-#
-#     hpc_log stdout|stderr PATH [append]
-hpc_log() {
-    case $2 in /*) hpc_path=$2 ;; *) hpc_path=./$2 ;; esac
-    hpc_make_folder_for "$hpc_path" || return
-    # As after an earlier segment.
-    [ ! "$hpc_path" -ef "$hpc_logs/$1" ] || return 0
-    case $hpc_path in
-        /* | */../*) ;;
-        *) if [ ! -e "$hpc_path" ] || { [ -z "${3-}" ] && [ -f "$hpc_path" ]; }; then
-            ln -f "$hpc_logs/$1" "$hpc_path" 2>/dev/null && return
-        fi ;;
-    esac
-    if [ -n "${3-}" ]; then true >>"$hpc_path"; else true >"$hpc_path"; fi || return
-    mkfifo "$hpc_dir/$1.pipe" || return
-    (hpc_copy_pipe "$1" "$hpc_path" </dev/null &)
-    if [ "$1" = stdout ]; then exec >"$hpc_dir/$1.pipe"; else exec 2>"$hpc_dir/$1.pipe"; fi
-}
-
-#     hpc_is_stdout PATH join|apart
-hpc_is_stdout() {
-    [ "$1" -ef "$hpc_logs/stdout" ] || return
-    [ "$2" = apart ] || exec 2>&1
-}
-
-hpc_copy_pipe() {
-    # It must still be there for what the script says as it is stopped.
-    trap '' $hpc_signals
-    tee -a "$2" <"$hpc_dir/$1.pipe" >>"$hpc_logs/$1" 7>&-
-    rm -f "$hpc_dir/$1.pipe"
-}
-
-# A process that the script left behind can hold a pipe open for ever.
-hpc_wait_for_logs() {
-    for hpc_try in 1 2 3 4 5 6 7 8 9 10; do
-        [ -p "$hpc_dir/stdout.pipe" ] || [ -p "$hpc_dir/stderr.pipe" ] || return 0
-        sleep "0.$hpc_try"
-    done
-    rm -f "$hpc_dir/stdout.pipe" "$hpc_dir/stderr.pipe"
-}
-
 # The script's interpreter comes next in each of the three.
 #
 # bash reads the prelude itself, before the script.

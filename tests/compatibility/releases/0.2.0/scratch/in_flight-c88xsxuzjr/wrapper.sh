@@ -11,11 +11,14 @@
 hpc_root=${0%/*} hpc_mode=$1 hpc_allocation=$2 hpc_short=10
 . "$hpc_root/settings"
 . "$hpc_root/launcher.sh"
+. "$hpc_root/logs.sh"
 [ -z "$hpc_checkpoint" ] || . "$hpc_root/segments.sh"
 { read -r hpc_host </proc/sys/kernel/hostname; } 2>/dev/null || hpc_host=$(uname -n)
 hpc_boot= hpc_signalled= hpc_endings= hpc_resumed= hpc_restores_signals= hpc_login=0 hpc_is_ticked= hpc_worker_dir=
 hpc_claimant= hpc_is_segment=
 hpc_signals="TERM INT HUP QUIT ABRT USR1 USR2 ALRM URG XCPU VTALRM PROF WINCH $hpc_warning $hpc_stop_signals"
+# Linux's first real-time signals.
+[ ! -e /proc/uptime ] || hpc_signals="$hpc_signals 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49"
 
 hpc_read_clock() {
     # Without /proc, `date` is asked every time.
@@ -207,7 +210,7 @@ hpc_run() {
     done
     hpc_payload=
     [ -z "$hpc_watcher" ] || kill "$hpc_watcher" 2>/dev/null
-    hpc_wait_for_logs
+    hpc_close_logs || exit 74
     [ "$1" = hpc_start_worker ] || [ -e "$hpc_dir/started" ] || hpc_cause=$hpc_unstarted
     [ -z "$hpc_signalled" ] || hpc_cause=$hpc_signalled
     if [ -s "$hpc_dir/interrupted" ]; then

@@ -26,6 +26,7 @@ hpc_unloaded=
 . "$hpc_point"
 [ -z "${HPC_LANE_BIN-}" ] || PATH=$HPC_LANE_BIN:$PATH
 [ "$hpc_before" != bash ] || [ -z "$PBS_JOBID" ] || ! command -v pbsdsh >/dev/null || . "$hpc_root/pbsdsh.sh"
+[ "$hpc_before" != bash ] || [ ! -e "$hpc_root/group.sh" ] || . "$hpc_root/group.sh"
 
 hpc_add_names_from_modules() {
     [ -z "$hpc_unloaded" ] || hpc_names="$hpc_names $(export -p | grep -vxF -e "$hpc_unloaded" |
@@ -44,13 +45,14 @@ case ,${SLURM_EXPORT_ENV:-ALL}, in
 esac
 
 # The modules that the script itself loads belong in its provenance too. The function may be exported, so it is whole,
-# and a trace shows nothing of it.
+# and a trace shows nothing of it. Its last line is reached only if the script has closed its standard error.
 if [ "$hpc_before$hpc_needs_module" = bash1 ] && hpc_name=$(declare -f module); then
     eval "module() {
         hpc_$hpc_name
         { hpc_module \"\$@\" 2>&9 9>&-; set -- \$?; unset -f hpc_module
           [ \${BASHPID-\$\$} != $$ ] || echo \"\${LOADEDMODULES-}\" >>$(printf %q "$hpc_dir/started") || true
           return \$1; } 9>&2 2>/dev/null
+        hpc_module \"\$@\"
     }"
 fi
 
@@ -71,6 +73,7 @@ case $hpc_before in
             sh) echo 'cd "$hpc_start_in"; echo "$hpc_modules" >>"$hpc_started" || true; unset hpc_resume hpc_started hpc_start_in hpc_modules' ;;
             csh) echo 'cd $hpc_start_in:q; echo $hpc_modules:q >>! $hpc_started:q; unsetenv hpc_*' ;;
         esac >>"$hpc_resume"
+        [ "$hpc_before" = csh ] || [ ! -e "$hpc_root/group.sh" ] || cat "$hpc_root/group.sh" >>"$hpc_resume"
         ;;
     container) ;;
     *) { [ -z "${LOADEDMODULES-}" ] || echo "$LOADEDMODULES" 2>/dev/null || true; } >>"$hpc_dir/started" || exit 74 ;;
