@@ -63,10 +63,15 @@ def clusters_again(ledger: Ledger, earlier: JobSet, usual: list[str], allowed: C
     return before
 
 
+def sets_of_the_task(ledger: Ledger, owner: Owner, run_id: str) -> list[JobSet]:
+    """In another run."""
+    sets = ledger.sets.of_run(run_id, owner.dag_id)
+    return [one for one in sets if (one.owner.task_id, one.owner.map_index) == (owner.task_id, owner.map_index)]
+
+
 def set_to_repeat(ledger: Ledger, owner: Owner, run_id: object) -> JobSet:
     """That of the same task in an earlier run."""
-    sets = ledger.sets.of_run(run_id, owner.dag_id) if isinstance(run_id, str) else []
-    earlier = [s for s in sets if (s.owner.task_id, s.owner.map_index) == (owner.task_id, owner.map_index)]
+    earlier = sets_of_the_task(ledger, owner, run_id) if isinstance(run_id, str) else []
     if not earlier or run_id == owner.run_id:
         raise InputError(f"rerun_failed: {owner.dag_id} has no earlier run {run_id!r} in the ledger.")
     return earlier[0]

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from airflow_hpc.engine.planning.choices import sets_of_the_task
 from airflow_hpc.engine.results.steps import jobs_of_step
 from airflow_hpc.engine.results.store import open_stored
 from airflow_hpc.ledger.ledger import Ledger
@@ -32,9 +33,8 @@ def inputs_from(
 def refuse_parts(ledger: Ledger, earlier: Sequence[JobSet], repeated: object) -> None:
     """Without steps, a rerun's result has only the points that it ran, and numbers them anew."""
     for job_set in (one for one in earlier if repeated and not one.step):
-        for before in ledger.sets.of_run(str(repeated), job_set.owner.dag_id):
-            is_same = (before.owner.task_id, before.owner.map_index) == (job_set.owner.task_id, job_set.owner.map_index)
-            if is_same and ledger.jobs.counts([before.id])[before.id][State.SUCCEEDED]:
+        for before in sets_of_the_task(ledger, job_set.owner, str(repeated)):
+            if ledger.jobs.counts([before.id])[before.id][State.SUCCEEDED]:
                 raise InputError(
                     f"inputs_from: {job_set.experiment} has run only the points that had failed, so the others' "
                     "outputs would be missing. Start a run without rerun_failed, or use an experiment with steps."

@@ -15,7 +15,7 @@ from airflow_hpc.schedulers.registry import usable_dialects
 
 _AS_A_COMMAND = r"(?m)(?:^|[;&|(]|\b(?:then|do|else|exec|time)\b)[ \t]*({}|module)[ \t]"
 # What a shell's own `kill` sends to the group is seen to on the cluster.
-_SIGNALS_GROUP = re.compile(
+_SIGNALS_THE_WRAPPER = re.compile(
     r"\bos\.kill\(0\b|\bkillpg\((?:0\b|os\.getp(?:grp|id|gid\((?:0|os\.getpid)))"
     r"|\bpkill\b[^\n;|&]{0,80} -g ?(?:0\b|\$\$)"
     r"|(?:\bcommand |\bbuiltin |/bin/)kill\b[^\n;|&]{0,80} (?:0 *(?:$|[\n;'\"])|-\$\$)"
@@ -52,7 +52,7 @@ def warnings_about_request(definition: Definition, script: str, request: Request
     if (request.launch.joined or request.launch.may_be_joined) and reads_logs(experiment):
         why = "its log gets standard output alone, because checks or metrics read the two streams apart."
         yield str(definition.error(key, f"{why} Standard error is collected as stderr."))
-    if _SIGNALS_GROUP.search(script):
+    if _SIGNALS_THE_WRAPPER.search(script):
         why = "it signals its process group, which here holds our wrapper too. A TERM, INT or HUP then fails the job"
         yield str(definition.error(key, f"{why}, and ends others in a worker. Signal its processes by their ids."))
     is_ours = experiment.submit_as == "array" and not request.array

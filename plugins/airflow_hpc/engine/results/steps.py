@@ -120,11 +120,9 @@ def joined_result(ledger: Ledger, owner: Owner, results_url: str) -> RunResult |
 def _edits_since(ledger: Ledger, job_set: JobSet) -> list[str]:
     """Mending a script is what a rerun is for, but the jobs that had passed did not get the edit."""
     step = job_set.step
-    if not (step and step.continues):
+    if not (step and step.continues) or len(step.replaces) == job_set.whole_size:
         return []
     before = ledger.sets.get(step.continues)
-    if len(step.replaces) == job_set.whole_size:
-        return []
     then, now = jobs_of_step(ledger, before), stored_result(job_set).jobs
     pairs = [(then[number].provenance, job.provenance) for number, job in zip(step.replaces, now, strict=True)]
     edited = [key for key in ("script", "inputs") if any(a and b and a.get(key) != b.get(key) for a, b in pairs)]
